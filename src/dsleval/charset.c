@@ -54,6 +54,52 @@ static void flush(GIConv converter, D2sBuf *out)
     out->len = to - out->ptr;
 }
 
+/* Returns: how many bytes of `input` were converted before one that cannot be. */
+static size_t feed(GIConv converter, D2sStr input, D2sBuf *out)
+{
+    char *from = (char *)input.ptr;
+    for (size_t left = input.len; left;) {
+        char *to = d2s_buf_reserve(out, 16 + (out->len ? 0 : 2 * left));
+        size_t room = out->capacity - out->len - 1;
+        bool is_stuck =
+            g_iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno != E2BIG;
+        out->len = to - out->ptr;
+        if (is_stuck)
+            break;
+    }
+    return from - input.ptr;
+}
+
+/* Returns: the offset of the first of U+E0000 to U+E007F at or after `from`, or of the end. */
+static size_t find_tag(D2sStr text, size_t from)
+{
+    for (ptrdiff_t at; (at = d2s_str_find(text, D2S_STR("\xf3\xa0"), from)) >= 0; from = at + 4)
+        if (g_utf8_get_char(text.ptr + at) <= 0xe007f)
+            return at;
+    return text.len;
+}
+
+/* glibc passes over a tag character that an encoding lacks, and reports no error. */
+static bool keeps_tags(const char *name)
+{
+    static const char tag[] = "\U000E0041";
+    size_t size = 0;
+    g_autofree char *bytes = g_convert(tag, -1, name, "UTF-8", NULL, &size, NULL);
+    g_autofree char *back =
+        bytes ? g_convert(bytes, (gssize)size, "UTF-8", name, NULL, NULL, NULL) : NULL;
+    return g_strcmp0(back, tag) == 0;
+}
+
+/* Python encodes a replacement as it does the text around it. */
+static void add_replacement(GIConv encoder, D2sStr errors, const char *character, D2sBuf *out)
+{
+    char text[16] = "?";
+    if (d2s_str_is(errors, "xmlcharrefreplace"))
+        g_snprintf(text, sizeof text, "&#%u;", g_utf8_get_char(character));
+    if (!d2s_str_is(errors, "ignore"))
+        feed(encoder, d2s_str(text), out);
+}
+
 static bool convert(D2sEval *eval, const char *name, bool is_encoding, D2sStr input, D2sStr errors,
                     D2sStr *output)
 {
@@ -61,32 +107,23 @@ static bool convert(D2sEval *eval, const char *name, bool is_encoding, D2sStr in
     if (converter == (GIConv)-1)
         return d2s_eval_raise(eval, "the encoding is not known");
     D2sBuf out = {.arena = eval->arena};
-    char *from = (char *)input.ptr;
-    size_t left = input.len;
-    while (left) {
-        char *to = d2s_buf_reserve(&out, 16 + (out.len ? 0 : 2 * left));
-        size_t room = out.capacity - out.len - 1;
-        bool is_stuck =
-            g_iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno != E2BIG;
-        out.len = to - out.ptr;
-        if (!is_stuck)
-            continue;
-        if (d2s_str_is(errors, "strict"))
-            break;
-        if (is_encoding && !d2s_str_is(errors, "ignore"))
-            flush(converter, &out);
-        if (d2s_str_is(errors, "replace"))
-            d2s_buf_add_text(&out, is_encoding ? "?" : "\uFFFD");
-        else if (!d2s_str_is(errors, "ignore"))
-            d2s_buf_printf(&out, "&#%u;", g_utf8_get_char(from));
-        size_t skipped = is_encoding ? g_utf8_skip[(uint8_t)*from] : 1;
-        from += skipped;
-        left -= skipped;
+    size_t at = 0, stop = is_encoding ? find_tag(input, 0) : input.len;
+    if (stop < input.len && keeps_tags(name))
+        stop = input.len;
+    while ((at += feed(converter, d2s_str_slice(input, at, stop), &out)) < input.len &&
+           !d2s_str_is(errors, "strict")) {
+        if (is_encoding)
+            add_replacement(converter, errors, input.ptr + at, &out);
+        else if (d2s_str_is(errors, "replace"))
+            d2s_buf_add_text(&out, "\uFFFD");
+        at += is_encoding ? g_utf8_skip[(uint8_t)input.ptr[at]] : 1;
+        if (at > stop)
+            stop = find_tag(input, at);
     }
     flush(converter, &out);
     g_iconv_close(converter);
     *output = d2s_buf_str(&out);
-    return !left || does_not_convert(eval);
+    return at == input.len || does_not_convert(eval);
 }
 
 bool d2s_eval_encode(D2sEval *eval, D2sStr text, const D2sValue *encoding, D2sStr errors,

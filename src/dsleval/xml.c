@@ -1,77 +1,226 @@
-/* xml_to_json, in the layout of xmltodict, which the manual's example shows. Entities that a
- * document defines for itself are not expanded, and nothing outside it is read. */
+/* xml_to_json, in the layout of xmltodict, which the manual's example shows. As with its
+ * `disable_entities=False`, a document's own entities and attribute defaults apply, and nothing
+ * outside the document is read. Values are built as libxml2 meets them, so all are counted. */
 #include "dsleval/unicode.h"
 
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
-/* libxml2 keeps each ampersand of a namespace as a reference. */
-static D2sStr address_of(D2sEval *eval, const xmlNs *space)
+enum {
+    MOST_LEVELS = 256,
+    MOST_ATTRIBUTES = 10000,
+    MOST_EXPANDED = 10 * 1000 * 1000,
+    REFERENCE_COST = 20 /* so that references to empty entities run out too */
+};
+
+typedef struct {
+    D2sValue key;
+    D2sDict *members;
+    D2sBuf text;
+    D2sDict places; /* in `groups`, by the name of a child that repeats */
+    D2S_LIST(D2sValues) groups;
+} Element;
+
+typedef struct {
+    D2sEval *eval;
+    D2S_LIST(Element) open; /* the first stands for the document */
+    size_t expanded;
+    bool has_raised;
+} Reader;
+
+/* Each entity's text has a parser of its own. */
+static Reader *reader_of(void *parser)
 {
-    D2sBuf address = {.arena = eval->arena};
-    for (const char *at = (const char *)space->href; at && *at;) {
-        d2s_buf_add_byte(&address, *at);
-        at += g_str_has_prefix(at, "&#38;") ? strlen("&#38;") : 1;
-    }
-    return d2s_buf_str(&address);
+    return ((xmlParserCtxt *)parser)->_private;
 }
 
-static D2sValue key_of(D2sEval *eval, const char *mark, const xmlChar *prefix, const xmlChar *name)
+/* Returns: false, after stopping the parser, if this or an earlier step has raised. */
+static bool goes_on(void *parser, bool is_fine)
 {
-    return d2s_value_str(d2s_str_printf(eval->arena, "%s%s%s%s", mark,
-                                        prefix ? (const char *)prefix : "",
-                                        prefix && name ? ":" : "", name ? (const char *)name : ""));
+    reader_of(parser)->has_raised |= !is_fine;
+    if (reader_of(parser)->has_raised)
+        xmlStopParser(parser);
+    return !reader_of(parser)->has_raised;
 }
 
-static D2sStr text_of(D2sEval *eval, const xmlNode *first)
+static D2sValue key_of(D2sArena *arena, const char *mark, const xmlChar *prefix,
+                       const xmlChar *name)
 {
-    D2sBuf text = {.arena = eval->arena};
-    for (const xmlNode *node = first; node; node = node->next)
-        if ((node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE) && node->content)
-            d2s_buf_add_text(&text, (const char *)node->content);
-    return d2s_buf_str(&text);
+    D2sBuf key = {.arena = arena};
+    d2s_buf_add_text(&key, mark);
+    d2s_buf_add_text(&key, prefix ? (const char *)prefix : "");
+    d2s_buf_add_text(&key, prefix && name ? ":" : "");
+    d2s_buf_add_text(&key, name ? (const char *)name : "");
+    return d2s_value_str(d2s_buf_str(&key));
 }
 
-static D2sValue value_of(D2sEval *eval, const xmlNode *element);
-
-/* Elements of one name become a list. */
-static void add_elements(D2sEval *eval, D2sDict *dict, const xmlNode *first)
+static bool add_attribute(void *parser, D2sDict *members, const xmlChar *prefix,
+                          const xmlChar *name, D2sStr value)
 {
-    D2sDict places = {0};
-    D2S_LIST(D2sValues) groups = {0};
-    for (const xmlNode *node = first; node; node = node->next) {
-        if (node->type != XML_ELEMENT_NODE)
-            continue;
-        D2sValue key = key_of(eval, "", node->ns ? node->ns->prefix : NULL, node->name);
-        if (!d2s_dict_get(&places, &key)) {
-            d2s_dict_set(eval->arena, &places, key, d2s_value_int(groups.count));
-            D2S_PUSH(eval->arena, &groups, (D2sValues){0});
-        }
-        D2sValues *group = &groups.items[d2s_dict_get(&places, &key)->integer];
-        D2S_PUSH(eval->arena, group, value_of(eval, node));
-        d2s_dict_set(eval->arena, dict, key,
-                     group->count == 1 ? group->items[0]
-                                       : d2s_value_list(group->items, group->count));
-    }
+    D2sEval *eval = reader_of(parser)->eval;
+    if (!goes_on(parser, d2s_eval_afford(eval, value.len)))
+        return false;
+    d2s_dict_set(eval->arena, members, key_of(eval->arena, "@", prefix, name),
+                 d2s_value_str(d2s_str_copy(eval->arena, value)));
+    return true;
 }
 
-static D2sValue value_of(D2sEval *eval, const xmlNode *element)
+/* A namespace is a prefix and an address. An attribute is a name, a prefix, an address, and the
+ * start and end of its value. */
+static void open_element(void *parser, const xmlChar *name, const xmlChar *prefix,
+                         const xmlChar *address G_GNUC_UNUSED, int space_count,
+                         const xmlChar **spaces, int attribute_count,
+                         int default_count G_GNUC_UNUSED, const xmlChar **attributes)
 {
-    D2sDict *dict = D2S_NEW(eval->arena, D2sDict, 1);
-    for (const xmlNs *space = element->nsDef; space; space = space->next)
-        d2s_dict_set(eval->arena, dict, key_of(eval, "@", BAD_CAST "xmlns", space->prefix),
-                     d2s_value_str(address_of(eval, space)));
-    for (const xmlAttr *attribute = element->properties; attribute; attribute = attribute->next)
-        d2s_dict_set(
-            eval->arena, dict,
-            key_of(eval, "@", attribute->ns ? attribute->ns->prefix : NULL, attribute->name),
-            d2s_value_str(text_of(eval, attribute->children)));
-    add_elements(eval, dict, element->children);
-    D2sStr text = d2s_text_strip(text_of(eval, element->children));
-    if (!dict->entries.count)
+    Reader *reader = reader_of(parser);
+    D2sEval *eval = reader->eval;
+    if (!goes_on(parser,
+                 reader->open.count <= MOST_LEVELS
+                     ? d2s_eval_afford(eval, sizeof(Element))
+                     : d2s_eval_raise(eval, "the XML has more than %d levels", MOST_LEVELS)))
+        return;
+    Element element = {key_of(eval->arena, "", prefix, name),
+                       D2S_NEW(eval->arena, D2sDict, 1),
+                       {.arena = eval->arena}};
+    for (; space_count--; spaces += 2)
+        if (!add_attribute(parser, element.members, BAD_CAST "xmlns", spaces[0],
+                           d2s_str((const char *)spaces[1] ?: "")))
+            return;
+    for (; attribute_count--; attributes += 5)
+        if (!add_attribute(parser, element.members, attributes[1], attributes[0],
+                           (D2sStr){(const char *)attributes[3], attributes[4] - attributes[3]}))
+            return;
+    D2S_PUSH(eval->arena, &reader->open, element);
+}
+
+static void add_text(void *parser, const xmlChar *text, int length)
+{
+    Reader *reader = reader_of(parser);
+    if (goes_on(parser, d2s_eval_afford(reader->eval, length)))
+        d2s_buf_add(&reader->open.items[reader->open.count - 1].text,
+                    (D2sStr){(const char *)text, length});
+}
+
+static D2sValue value_of(D2sArena *arena, Element *element)
+{
+    D2sStr text = d2s_text_strip(d2s_buf_str(&element->text));
+    if (!element->members->entries.count)
         return text.len ? d2s_value_str(text) : d2s_value_none();
     if (text.len)
-        d2s_dict_set(eval->arena, dict, d2s_value_str(D2S_STR("#text")), d2s_value_str(text));
-    return d2s_value_dict(dict);
+        d2s_dict_set(arena, element->members, d2s_value_str(D2S_STR("#text")), d2s_value_str(text));
+    return d2s_value_dict(element->members);
+}
+
+/* Elements of one name become a list. */
+static void add_child(D2sArena *arena, Element *parent, D2sValue key, D2sValue child)
+{
+    const D2sValue *earlier = d2s_dict_get(parent->members, &key);
+    if (earlier && !d2s_dict_get(&parent->places, &key)) {
+        d2s_dict_set(arena, &parent->places, key, d2s_value_int(parent->groups.count));
+        D2S_PUSH(arena, &parent->groups, (D2sValues){0});
+        D2S_PUSH(arena, &parent->groups.items[parent->groups.count - 1], *earlier);
+    }
+    if (earlier) {
+        D2sValues *group = &parent->groups.items[d2s_dict_get(&parent->places, &key)->integer];
+        D2S_PUSH(arena, group, child);
+        child = d2s_value_list(group->items, group->count);
+    }
+    d2s_dict_set(arena, parent->members, key, child);
+}
+
+static void close_element(void *parser, const xmlChar *name G_GNUC_UNUSED,
+                          const xmlChar *prefix G_GNUC_UNUSED, const xmlChar *address G_GNUC_UNUSED)
+{
+    Reader *reader = reader_of(parser);
+    if (!goes_on(parser, true))
+        return;
+    Element *element = &reader->open.items[--reader->open.count];
+    add_child(reader->eval->arena, element - 1, element->key,
+              value_of(reader->eval->arena, element));
+}
+
+/* libxml2 takes quadratic time over one element's attributes, before it tells of the element. */
+static bool afford_attributes(D2sEval *eval, D2sStr text)
+{
+    size_t attributes = 0;
+    for (size_t i = 0; text.len > MOST_ATTRIBUTES && i + 1 < text.len; i++) {
+        bool is_attribute = text.ptr[i] == '=' && strchr("\"' \t\r\n", text.ptr[i + 1]);
+        attributes = text.ptr[i] == '<' ? 0 : attributes + is_attribute;
+        if (attributes > MOST_ATTRIBUTES)
+            return d2s_eval_raise(eval, "an XML element has more than %d attributes",
+                                  MOST_ATTRIBUTES);
+    }
+    return true;
+}
+
+/* An external entity is declared as empty text, so that libxml2 has no address to load. */
+static void declare_entity(void *parser, const xmlChar *name, int type,
+                           const xmlChar *public_id G_GNUC_UNUSED,
+                           const xmlChar *system_id G_GNUC_UNUSED, xmlChar *content)
+{
+    bool is_parameter =
+        type == XML_INTERNAL_PARAMETER_ENTITY || type == XML_EXTERNAL_PARAMETER_ENTITY;
+    content = content ?: BAD_CAST "";
+    if (goes_on(parser, afford_attributes(reader_of(parser)->eval, d2s_str((char *)content))))
+        xmlSAX2EntityDecl(parser, name,
+                          is_parameter ? XML_INTERNAL_PARAMETER_ENTITY
+                                       : XML_INTERNAL_GENERAL_ENTITY,
+                          NULL, NULL, content);
+}
+
+/* With no tree to copy from, libxml2 asks again at each reference, however deep. */
+static xmlEntity *count_entity(void *parser, xmlEntity *entity)
+{
+    Reader *reader = reader_of(parser);
+    reader->expanded += REFERENCE_COST + (entity ? entity->length : 0);
+    return goes_on(parser,
+                   reader->expanded <= MOST_EXPANDED ||
+                       d2s_eval_raise(reader->eval, "the XML's entities expand to more than 10 MB"))
+               ? entity
+               : NULL;
+}
+
+static xmlEntity *find_entity(void *parser, const xmlChar *name)
+{
+    return count_entity(parser, xmlSAX2GetEntity(parser, name));
+}
+
+static xmlEntity *find_parameter_entity(void *parser, const xmlChar *name)
+{
+    return count_entity(parser, xmlSAX2GetParameterEntity(parser, name));
+}
+
+static void ignore_error(void *context G_GNUC_UNUSED, const xmlError *error G_GNUC_UNUSED)
+{
+}
+
+/* libxml2 takes a NUL for the end. At some limits it stops and yet returns a document, which here
+ * holds only the declarations. */
+static bool read_whole(Reader *reader, D2sStr text)
+{
+    if (!text.len || memchr(text.ptr, '\0', text.len))
+        return false;
+    xmlParserCtxt *parser = xmlNewParserCtxt();
+    parser->_private = reader;
+    *parser->sax = (xmlSAXHandler){
+        .initialized = XML_SAX2_MAGIC,
+        .startDocument = xmlSAX2StartDocument,
+        .internalSubset = xmlSAX2InternalSubset,
+        .entityDecl = declare_entity,
+        .getEntity = find_entity,
+        .getParameterEntity = find_parameter_entity,
+        .startElementNs = open_element,
+        .endElementNs = close_element,
+        .characters = add_text,
+        .ignorableWhitespace = add_text,
+        .serror = (xmlStructuredErrorFunc)ignore_error,
+    };
+    xmlDoc *document = xmlCtxtReadMemory(parser, text.ptr, (int)text.len, NULL, "UTF-8",
+                                         XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
+    bool is_whole = document && !parser->disableSAX && !reader->has_raised;
+    xmlFreeDoc(document);
+    xmlFreeParserCtxt(parser);
+    return is_whole;
 }
 
 /* libxml2 must be started before several threads use it. */
@@ -81,57 +230,18 @@ static const void *plan_xml(D2sEval *eval G_GNUC_UNUSED, const D2sCall *call)
     return call->node;
 }
 
-/* libxml2's tree lies outside the arena, and takes quadratic time over one element's attributes. */
-static bool afford_tree(D2sEval *eval, D2sStr text)
-{
-    enum {
-        MOST_ATTRIBUTES = 10000
-    };
-    size_t nodes = 0, attributes = 0;
-    for (size_t i = 0; i + 1 < text.len; i++) {
-        bool is_attribute = text.ptr[i] == '=' && strchr("\"' \t\r\n", text.ptr[i + 1]);
-        nodes += is_attribute || text.ptr[i] == '<';
-        attributes = text.ptr[i] == '<' ? 0 : attributes + is_attribute;
-        if (attributes > MOST_ATTRIBUTES)
-            return d2s_eval_raise(eval, "an XML element has more than %d attributes",
-                                  MOST_ATTRIBUTES);
-    }
-    return d2s_eval_afford_each(eval, nodes, 2 * sizeof(xmlNode));
-}
-
-static void ignore_error(void *context G_GNUC_UNUSED, const xmlError *error G_GNUC_UNUSED)
-{
-}
-
-/* libxml2 takes a NUL for the end. At too long a text it prints, whatever the options say, and
- * returns what it has read so far. */
-static xmlDoc *parse_whole(D2sStr text)
-{
-    if (!text.len || memchr(text.ptr, '\0', text.len))
-        return NULL;
-    xmlParserCtxt *parser = xmlNewParserCtxt();
-    parser->sax->serror = (xmlStructuredErrorFunc)ignore_error;
-    xmlDoc *document =
-        xmlCtxtReadMemory(parser, text.ptr, (int)text.len, NULL, "UTF-8",
-                          XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_COMPACT);
-    if (parser->disableSAX)
-        g_clear_pointer(&document, xmlFreeDoc);
-    xmlFreeParserCtxt(parser);
-    return document;
-}
-
 D2S_BODY(xml_to_json)
 {
     D2sStr text;
-    if (!d2s_eval_text(eval, &call->args[0], &text) || !afford_tree(eval, text))
+    if (!d2s_eval_text(eval, &call->args[0], &text) || !afford_attributes(eval, text))
         return false;
-    xmlDoc *document = parse_whole(text);
-    if (!document)
-        return d2s_eval_raise(
-            eval, "the text is not XML, or has more than 256 levels or 10 MB in one text");
     D2sDict root = {0};
-    add_elements(eval, &root, document->children);
-    xmlFreeDoc(document);
+    Reader reader = {eval};
+    D2S_PUSH(eval->arena, &reader.open, (Element){.members = &root, .text.arena = eval->arena});
+    if (!read_whole(&reader, text))
+        return !reader.has_raised &&
+               d2s_eval_raise(eval,
+                              "the text is not XML, is over 10 MB, or has entities that multiply");
     D2sValue dict = d2s_value_dict(&root);
     out->kind = D2S_VALUE_STR;
     return d2s_eval_text(eval, &dict, &out->text);

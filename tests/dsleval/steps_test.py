@@ -6,7 +6,9 @@ import json
 import random
 import struct
 import unittest
+from contextlib import suppress
 from datetime import datetime, timezone
+from itertools import product
 from zoneinfo import ZoneInfo
 
 from cli.harness import CommandTest, lines
@@ -313,6 +315,49 @@ class Formats(StepTest):
         for text in "<r/>\0<s/>", "<r><a>" + ("x" * 10_000 + "&amp;") * 1010 + "</a><b/></r>":
             self.assertEqual(self.value('op_len(xml_to_json(v("a")))', text), "(raises)")
 
+    def test_xml_with_declarations(self):
+        """The values are those of xmltodict 1.0.4 with disable_entities=False."""
+        declared = (
+            '<!ENTITY e "a&amp;&f;"><!ENTITY f "日"><!ENTITY k "<n:k i=\'&e;\'>&f;</n:k> t">'
+            '<!ATTLIST d unit CDATA "&f;s">'
+        )
+        child = {"@i": "a&日", "#text": "日"}
+        for body, due in (
+            ("<r>1&e;2&e;</r>", "1a&日2a&日"),
+            ('<r xmlns="&e;" i="(&e;)"/>', {"@xmlns": "a&日", "@i": "(a&日)"}),
+            ("<r>&k;<n:k/>&k;</r>", {"n:k": [child, None, child], "#text": "t t"}),
+            ('<r><d/><d unit="m"/></r>', {"d": [{"@unit": "日s"}, {"@unit": "m"}]}),
+        ):
+            got = self.value('xml_to_json(v("a"))', f"<!DOCTYPE r [{declared}]>{body}")
+            self.assertEqual(json.loads(got), {"r": due}, body)
+
+    def test_xml_expansion_is_bounded(self):
+        nested = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+        long = "x" * 100_000
+        for declared, body in (
+            ('<!ENTITY e0 "">' + nested, "<r>&e12;</r>"),
+            ('<!ENTITY e0 "ha">' + nested, '<r a="&e12;"/>'),
+            ('<!ENTITY e "&f;"><!ENTITY f "&e;">', "<r>&e;</r>"),
+            (f'<!ENTITY e "{long}">', f"<r>{'&e;' * 101}</r>"),
+            (f'<!ENTITY % e "<!--{long}-->">' + "%e;<!---->" * 101, "<r/>"),
+            (f'<!ATTLIST d a CDATA "{long}">', f"<r>{'<d/>' * 3000}</r>"),
+            (f'<!ENTITY e "{"<a>" * 200}{"</a>" * 200}">', f"{'<r>' * 57}&e;{'</r>' * 57}"),
+        ):
+            got = self.value('op_len(xml_to_json(v("a")))', f"<!DOCTYPE r [{declared}]>{body}")
+            self.assertEqual(got, "(raises)", declared[:40])
+
+    def test_tag_characters_are_encoded_or_are_errors(self):
+        texts = "a\U000e0041b", "\U000e0000日😀\U000e007f\U000e0080本\U000e0001\U000e006a"
+        names = "ascii latin-1 gbk gb18030 shift_jis iso-2022-jp cp037 utf-16-le utf-8".split()
+        for name, errors in product(names, ("strict", "ignore", "replace", "xmlcharrefreplace")):
+            due = []
+            for text in texts:
+                with suppress(UnicodeEncodeError):
+                    due.append(base64.b64encode(f"{text}.".encode(name, errors)).decode())
+            script = f'e_set("r", base64_encoding(str_encode(v("a"), "{name}", "{errors}")))'
+            got = self.outputs(script, *({"a": f"{text}."} for text in texts))
+            self.assertEqual([event["r"] for event in got], due, script)
+
     def test_encodings_that_keep_a_state(self):
         for name, text in ("iso-2022-jp", "日é本"), ("utf-7", "日本"), ("big5-hkscs", "Ê"):
             got = self.value(f'base64_encoding(str_encode(v("a"), "{name}", "replace"))', text)
@@ -344,6 +389,10 @@ class Formats(StepTest):
         path = self.folder / self.write("private.txt", "private")
         text = f'<!DOCTYPE r [<!ENTITY e SYSTEM "{path}">]><r>&e;</r>'
         self.assertEqual(self.value('xml_to_json(v("a"))', text), '{"r": null}')
+        path = self.folder / self.write("private.dtd", '<!ATTLIST r a CDATA "private">')
+        for head in f'SYSTEM "{path}"', f'[<!ENTITY % e SYSTEM "{path}">%e;]':
+            got = self.value('xml_to_json(v("a"))', f"<!DOCTYPE r {head}><r/>")
+            self.assertEqual(got, '{"r": null}')
 
     def test_gzip(self):
         packed = self.value('gzip_compress(v("a"))', "日志" * 50)
