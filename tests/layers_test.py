@@ -39,7 +39,9 @@ class Layers(unittest.TestCase):
         self.assertEqual([(str(p), t) for p, f, t in found if ROW[t] >= ROW[f]], [])
 
     def test_clients_use_only_the_api(self):
-        found = [(str(p), t) for p, f, t in includes() if ROW[f] > ROW["api"] > ROW[t]]
+        """The first two rows are plumbing, with which a client reads and writes JSON."""
+        inner = range(ROW["codec"] + 1, ROW["api"])
+        found = [(str(p), t) for p, f, t in includes() if ROW[f] > ROW["api"] and ROW[t] in inner]
         self.assertEqual(found, [])
 
 

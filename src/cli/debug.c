@@ -1,8 +1,8 @@
 /* dsl2spl debug. */
 #include "cli/cli.h"
+#include "codec/document-load.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <unistd.h>
 
 enum {
@@ -27,11 +27,12 @@ struct Command {
     int how; /* a Dsl2splMove or a Dsl2splShow */
 };
 
-/* Returns: (transfer full): the state, without events. */
-static json_t *read_state(const Terminal *terminal)
+/* Returns: (transfer full): the state, with the first `count` events. */
+static json_t *read_state(const Terminal *terminal, uint32_t count)
 {
-    g_autoptr(Dsl2splResult) view = dsl2spl_debug_view(terminal->debugger, DSL2SPL_SHOW_ALL, 1, 0);
-    return json_loads(dsl2spl_result_render(view, DSL2SPL_JSON, NULL), JSON_ALLOW_NUL, NULL);
+    g_autoptr(Dsl2splResult) view =
+        dsl2spl_debug_view(terminal->debugger, DSL2SPL_SHOW_ALL, 1, count);
+    return d2s_doc_load(d2s_str(dsl2spl_result_render(view, DSL2SPL_JSON, NULL)));
 }
 
 static void show(const Terminal *terminal, Dsl2splShow which, uint32_t first)
@@ -82,7 +83,7 @@ static bool start(Terminal *terminal, const Command *command, const char *operan
 /* As in gdb, it goes to the end if there is no breakpoint. */
 static bool run(Terminal *terminal, const Command *command G_GNUC_UNUSED, const char *operand)
 {
-    json_auto_t *state = read_state(terminal);
+    json_auto_t *state = read_state(terminal, 0);
     bool has_breakpoints = json_array_size(json_object_get(state, "breakpoints"));
     return move(terminal,
                 &(Command){.how = has_breakpoints ? DSL2SPL_DEBUG_START : DSL2SPL_DEBUG_RUN},
@@ -92,7 +93,7 @@ static bool run(Terminal *terminal, const Command *command G_GNUC_UNUSED, const 
 static bool print(Terminal *terminal, const Command *command, const char *operand)
 {
     uint32_t first = 1;
-    json_auto_t *state = read_state(terminal);
+    json_auto_t *state = read_state(terminal, 0);
     if (!strcmp(json_string_value(json_object_get(state, "state")), "stopped"))
         return !cli_fail("the script is not running; type start or run");
     if (!read_number(operand, &first))
@@ -108,34 +109,34 @@ static void print_plain(FILE *to, const char *text)
     fputc('\n', to);
 }
 
+static const json_t *find_field(const json_t *event, D2sStr name)
+{
+    D2S_EACH (field, json_object_get(event, "fields"))
+        if (d2s_str_equal(d2s_doc_str(json_object_get(field, "name")), name) &&
+            !d2s_doc_is(field, "change", "removed"))
+            return field;
+    return NULL;
+}
+
+/* A name that cannot be typed, or that is a number, is given as a JSON string. */
 static bool print_field(Terminal *terminal, const Command *command, const char *operand)
 {
     if (!operand[strspn(operand, "#0123456789")])
         return print(terminal, command, operand);
-    g_autoptr(Dsl2splResult) view =
-        dsl2spl_debug_view(terminal->debugger, DSL2SPL_SHOW_ALL, 1, terminal->page);
-    json_auto_t *state =
-        json_loads(dsl2spl_result_render(view, DSL2SPL_JSON, NULL), JSON_ALLOW_NUL, NULL);
-    size_t row, column;
-    json_t *event, *field;
-    json_array_foreach(json_object_get(state, "events"), row, event)
-    {
-        g_autofree char *value = NULL;
-        const char *type = "";
-        json_array_foreach(
-            json_object_get(event, "fields"), column,
-            field) if (!strcmp(json_string_value(json_object_get(field, "name")), operand) &&
-                       g_strcmp0(json_string_value(json_object_get(field, "change")), "removed"))
-        {
-            value = value ?: json_dumps(json_object_get(field, "value"), JSON_ENCODE_ANY);
-            type = json_string_value(json_object_get(field, "type"));
-        }
-        g_autofree char *line = g_strdup_printf(
-            "#%d %s = %s %s", (int)json_integer_value(json_object_get(event, "input")), operand,
-            value ?: "(absent)", type);
+    json_auto_t *state = read_state(terminal, terminal->page);
+    json_auto_t *quoted = *operand == '"' ? d2s_doc_load(d2s_str(operand)) : NULL;
+    const json_t *events = json_object_get(state, "events");
+    D2S_EACH (event, events) {
+        const json_t *field = find_field(event, d2s_str(operand));
+        if (!field && quoted)
+            field = find_field(event, d2s_doc_str(quoted));
+        g_autofree char *value = json_dumps(json_object_get(field, "value"), JSON_ENCODE_ANY);
+        g_autofree char *line =
+            g_strdup_printf("#%d %s = %s %s", (int)d2s_doc_int(event, "input"), operand,
+                            value ?: "(absent)", d2s_doc_text(field, "type"));
         print_plain(remarks(terminal), g_strchomp(line));
     }
-    return row || print(terminal, command, "");
+    return json_array_size(events) || print(terminal, command, "");
 }
 
 static bool set_breakpoint(Terminal *terminal, const Command *command G_GNUC_UNUSED,
@@ -175,7 +176,7 @@ static bool has_line(const json_t *lines, uint32_t line)
 /* With `how` set, only the lines that have a breakpoint. */
 static bool list(Terminal *terminal, const Command *command, const char *operand)
 {
-    json_auto_t *state = read_state(terminal);
+    json_auto_t *state = read_state(terminal, 0);
     uint32_t paused = json_integer_value(json_object_get(json_object_get(state, "next"), "line"));
     uint32_t middle = MAX(paused, 1), shown = 0;
     if (!command->how && !read_number(operand, &middle))

@@ -1,9 +1,9 @@
 #include "console/call.h"
 
 #include "api/dsl2spl-service.h"
+#include "codec/document-load.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <libsoup/soup.h>
 
 enum {
@@ -110,13 +110,15 @@ static char *run(D2sConsoleCall *call)
     Output output = {text};
     dsl2spl_on_output(call->session.request, gather, &output);
     g_autofree char *report = take_answer(dsl2spl_run(call->session.request));
-    json_auto_t *answer = json_loads(report, JSON_ALLOW_NUL, NULL);
+    json_auto_t *answer = d2s_doc_load(d2s_str(report));
     if (output.is_cut_short)
         json_object_set_new(
             answer, "errors",
             json_pack("[s]", "the output is larger than 64 MB; use a sample, or the command line"));
-    json_object_set_new(answer, "output", json_stringn(text->str, text->len));
-    return json_dumps(answer, 0);
+    json_object_set_new(answer, "output", d2s_doc_string((D2sStr){text->str, text->len}));
+    D2sBuf written = {0};
+    d2s_doc_write(&written, answer);
+    return (char *)d2s_buf_str(&written).ptr;
 }
 
 static void replace_breakpoints(Dsl2splDebugger *debugger, const json_t *lines)
@@ -179,14 +181,16 @@ static bool check_members(const D2sConsoleCall *call, GError **error)
                                         "move",   "show", "target", NULL};
     static const char *const numbers[] = {"session", "first", "count", NULL};
     const char *key;
+    size_t length;
     json_t *value;
-    json_object_foreach (call->body, key, value) {
+    json_object_keylen_foreach (call->body, key, length, value) {
         bool fits = index_of(texts, key) >= 0     ? json_is_string(value)
                     : index_of(numbers, key) >= 0 ? json_is_integer(value)
                     : !strcmp(key, "breakpoints")
                         ? json_is_array(value) && json_array_size(value) <= 1000
                         : !strcmp(key, "settings") && json_is_object(value);
-        if (!fits || (!strcmp(key, "move") && index_of(moves, json_string_value(value)) < 0) ||
+        if (!fits || strlen(key) < length ||
+            (!strcmp(key, "move") && index_of(moves, json_string_value(value)) < 0) ||
             (!strcmp(key, "show") && index_of(shows, json_string_value(value)) < 0))
             return refuse(error, SOUP_STATUS_BAD_REQUEST, "\"%s\" is unknown or has a wrong value",
                           key);
@@ -229,13 +233,17 @@ static bool make_request(D2sConsoleCall *call, GError **error)
 {
     Dsl2splRequest *request = call->session.request = dsl2spl_request_new();
     const char *lang = text_of(call, "lang"), *name;
+    size_t length;
     json_t *value;
     for (const D2sConsoleSetting *given = call->state->options->script_settings; given->name;
          given++)
         dsl2spl_set(request, given->name, given->value);
-    json_object_foreach (json_object_get(call->body, "settings"), name, value)
+    json_object_keylen_foreach (json_object_get(call->body, "settings"), name, length, value) {
+        if (strlen(name) < length)
+            return refuse(error, SOUP_STATUS_BAD_REQUEST, "a setting's name holds a NUL");
         if (!apply_setting(request, name, value, error))
             return false;
+    }
     if (lang && dsl2spl_set(request, "lang", lang))
         return refuse(error, SOUP_STATUS_BAD_REQUEST, "\"lang\" is dsl or spl");
     if (call->operation->perform != functions && !text_of(call, "script"))
@@ -282,8 +290,7 @@ static bool prepare(D2sConsoleCall *call, const char *name, const char *body, si
             call->operation = &operations[i];
     if (!call->operation)
         return refuse(error, SOUP_STATUS_NOT_FOUND, "there is no such operation");
-    json_error_t problem;
-    call->body = size ? json_loadb(body, size, JSON_ALLOW_NUL, &problem) : json_object();
+    call->body = size ? d2s_doc_load((D2sStr){body, size}) : json_object();
     if (!json_is_object(call->body))
         return refuse(error, SOUP_STATUS_BAD_REQUEST, "the body is not a JSON object");
     if (!check_members(call, error))

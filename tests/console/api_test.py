@@ -100,6 +100,27 @@ class Api(unittest.TestCase):
         (entry,) = self.server.call("check", script=DSL, spl=SPL)["scripts"]
         self.assertEqual(entry["verdict"], "differs")
 
+    def test_run_keeps_every_character(self):
+        event = {"a\0b": "".join(map(chr, range(128))) * 3 + "é日😀\u2028", "c": '\\"' * 100}
+        for is_ascii in True, False:
+            events = (json.dumps(event, ensure_ascii=is_ascii) + "\n") * 500
+            output = self.server.call("run", script="*", lang="spl", events=events)["output"]
+            self.assertEqual([json.loads(line) for line in output.split("\n")[:-1]], [event] * 500)
+
+    def test_a_body_is_strict_json(self):
+        path = f"/api/run?token={self.server.token}"
+        self.assertEqual(self.status(path, b'{"script":"","settings":{"seed":1}}'), 200)
+        for rest in (
+            b',"lang\\u0000x":"dsl"}',
+            b',"settings":{"seed\\u0000x":1}}',
+            b',"settings":{"seed":99999999999999999999}}',
+            b',"count":1.0}',
+            b',"events":"\xff"}',
+            b',"events":"\n"}',
+            b"} {}",
+        ):
+            self.assertEqual(self.status(path, b'{"script":""' + rest), 400, rest)
+
     def test_debug_session(self):
         view = self.server.call(
             "debug", script=SPL, lang="spl", events=EVENTS, breakpoints=[3], move="start"

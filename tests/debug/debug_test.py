@@ -68,6 +68,19 @@ class Debug(CommandTest):
         self.assertEqual(pieces, ["1", "2"])
         self.assertEqual({event["state"] for event in views[3]["events"]}, {"sent"})
 
+    def test_print_finds_a_field_by_its_whole_name(self):
+        events = lines({"a\0b": "1", "a": "2", "404": "3"}, {"a\0b": "4"})
+        files = self.write("job.spl", "* | extend c = 1"), self.write("events.jsonl", events)
+        commands = 'p a\np "a\\u0000b"\np "404"\n'
+        due = (
+            '#1 a = "2" varchar\n#2 a = (absent)\n'
+            '#1 "a\\u0000b" = "1" varchar\n#2 "a\\u0000b" = "4" varchar\n'
+            '#1 "404" = "3" varchar\n#2 "404" = (absent)\n'
+        )
+        for move in "start", "finish":
+            text = self.call("debug", *files, stdin=f"{move}\n{commands}").stdout
+            self.assertEqual(text[-len(due) :], due, move)
+
     def test_text_and_mistakes(self):
         files = self.write("job.spl", SPL), self.write("events.jsonl", EVENTS)
         text = self.call("debug", *files, "--ex", "b 4", "--ex", "run", "--ex", "p ms").stdout
