@@ -34,13 +34,16 @@ static Reader *reader_of(void *parser)
     return ((xmlParserCtxt *)parser)->_private;
 }
 
-/* Returns: false, after stopping the parser, if this or an earlier step has raised. */
-static bool goes_on(void *parser, bool is_fine)
+/* Returns: false if this or an earlier step has raised. The parser then acts as after a fault of
+ * its own; xmlStopParser would free the input under the code that called back. */
+static bool goes_on(xmlParserCtxt *parser, bool is_fine)
 {
-    reader_of(parser)->has_raised |= !is_fine;
-    if (reader_of(parser)->has_raised)
-        xmlStopParser(parser);
-    return !reader_of(parser)->has_raised;
+    if (is_fine && !reader_of(parser)->has_raised)
+        return true;
+    reader_of(parser)->has_raised = true;
+    parser->wellFormed = false;
+    parser->disableSAX = true;
+    return false;
 }
 
 static D2sValue key_of(D2sArena *arena, const char *mark, const xmlChar *prefix,

@@ -339,6 +339,7 @@ class Formats(StepTest):
             ('<!ENTITY e0 "ha">' + nested, '<r a="&e12;"/>'),
             ('<!ENTITY e "&f;"><!ENTITY f "&e;">', "<r>&e;</r>"),
             (f'<!ENTITY e "{long}">', f"<r>{'&e;' * 101}</r>"),
+            (f'<!ENTITY e "{long}">', f"<r a='{'&e;' * 60}' b='{'&e;' * 60}'>x</r>"),
             (f'<!ENTITY % e "<!--{long}-->">' + "%e;<!---->" * 101, "<r/>"),
             (f'<!ATTLIST d a CDATA "{long}">', f"<r>{'<d/>' * 3000}</r>"),
             (f'<!ENTITY e "{"<a>" * 200}{"</a>" * 200}">', f"{'<r>' * 57}&e;{'</r>' * 57}"),
