@@ -58,7 +58,7 @@ static D2sIr *templated_pairs(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
         for (uint32_t j = 0; j < cell->count; j++)
             D2S_PUSH(lw->arena, &cells[i], cell->items[j]);
     }
-    D2sIr *marked = d2s_match_mark_all(lw, text, regex, cells, dict->count);
+    D2sIr *marked = d2s_match_mark_pairs(lw, text, regex, cells, dict->count);
     return d2s_pairs_map(lw, marked, (D2sStr){0}, (D2sStr){0}, mode);
 }
 

@@ -27,7 +27,7 @@ static D2sIr *marked_pairs(D2sLower *lw, D2sIr *text, const Syntax *syntax)
     D2sTemplate cells[] = {d2s_match_group_template(lw, 1), {0}};
     for (uint32_t group = 2; group <= syntax->regex->group_count; group++)
         D2S_PUSH(lw->arena, &cells[1], (D2sTemplatePart){(int32_t)group});
-    D2sIr *marked = d2s_match_mark_all(lw, text, syntax->regex, cells, 2);
+    D2sIr *marked = d2s_match_mark_pairs(lw, text, syntax->regex, cells, 2);
     D2sStr escaped = syntax->escaped_quote;
     if (!escaped.len)
         return marked;

@@ -161,8 +161,8 @@ D2sIr *d2s_match_replace(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
     return IR(IF, d2s_text_matches(lw, text, "[^\\x00-\\x7f]"), result, quick);
 }
 
-D2sIr *d2s_match_mark_all(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
-                          const D2sTemplate *cells, uint32_t count)
+static D2sIr *mark(D2sLower *lw, D2sIr *text, const D2sRegex *regex, const D2sTemplate *cells,
+                   uint32_t count, bool closes)
 {
     D2sTemplate marked = {0};
     D2S_PUSH(lw->arena, &marked, (D2sTemplatePart){-1, D2S_STR(D2S_ITEM_MARK)});
@@ -171,9 +171,22 @@ D2sIr *d2s_match_mark_all(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
             D2S_PUSH(lw->arena, &marked, cells[i].items[j]);
         D2S_PUSH(lw->arena, &marked, (D2sTemplatePart){-1, D2S_STR(D2S_KEY_MARK)});
     }
-    D2S_PUSH(lw->arena, &marked, (D2sTemplatePart){-1, D2S_STR(D2S_ITEM_MARK)});
+    if (closes)
+        D2S_PUSH(lw->arena, &marked, (D2sTemplatePart){-1, D2S_STR(D2S_ITEM_MARK)});
     D2S_STATE_CONDITION(lw, MARKER_CHARACTER);
     return HINT(d2s_match_replace(lw, text, regex, &marked, false), "matches");
+}
+
+D2sIr *d2s_match_mark_all(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
+                          const D2sTemplate *cells, uint32_t count)
+{
+    return mark(lw, text, regex, cells, count, true);
+}
+
+D2sIr *d2s_match_mark_pairs(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
+                            const D2sTemplate *cells, uint32_t count)
+{
+    return mark(lw, text, regex, cells, count, false);
 }
 
 D2sIr *d2s_match_all(D2sLower *lw, D2sIr *marked)

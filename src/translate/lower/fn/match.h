@@ -19,6 +19,9 @@ D2sIr *d2s_match_replace(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
 /* Every match, marked in the text. A match has a cell for each of `count` templates. */
 D2sIr *d2s_match_mark_all(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
                           const D2sTemplate *cells, uint32_t count);
+/* The same for d2s_pairs_map. What follows a match stays in its piece, which halves the pieces. */
+D2sIr *d2s_match_mark_pairs(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
+                            const D2sTemplate *cells, uint32_t count);
 const D2sTemplate *d2s_match_template(D2sLower *lw, const D2sRegex *regex, D2sStr text);
 D2sTemplate d2s_match_group_template(D2sLower *lw, uint32_t group);
 /* The marked matches as an array, and one of them by its number from 0. */

@@ -5,10 +5,9 @@ static D2sIr *gathered(D2sLower *lw, D2sIr *marked, D2sStr prefix, D2sStr suffix
                        bool last_wins)
 {
     D2sIr *piece = PARAMETER("x", D2S_TYPE_VARCHAR);
-    D2sIr *is_pair =
-        IR(REGEXP_LIKE, piece,
-           TEXTF("^" D2S_RE2_NAME D2S_KEY_MARK "[^" D2S_KEY_MARK "]%c" D2S_KEY_MARK "$",
-                 skips_empty ? '+' : '*'));
+    D2sIr *is_pair = IR(REGEXP_LIKE, piece,
+                        TEXTF("^" D2S_RE2_NAME D2S_KEY_MARK "[^" D2S_KEY_MARK "]%c" D2S_KEY_MARK,
+                              skips_empty ? '+' : '*'));
     D2sIr *pairs = IR(FILTER, IR(SPLIT, marked, TEXT(D2S_ITEM_MARK)), LAMBDA(piece, is_pair));
     D2sIr *map = PARAMETER("m", D2S_TYPE_TEXT_MAP), *pair = PARAMETER("x", D2S_TYPE_VARCHAR);
     D2sIr *name = IR(CONCAT, STR(prefix), d2s_match_cell(lw, pair, 0), STR(suffix));
