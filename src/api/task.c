@@ -1,7 +1,5 @@
 #include "api/task.h"
 
-#include "dsleval/dsleval.h"
-
 enum {
     MOST_FAULTS = 20, /* of one task */
     SHAPE_CONDITIONS = D2S_CONDITION_BIT(SPLIT_SHAPE),
@@ -10,6 +8,7 @@ enum {
 typedef struct {
     D2sTask *task;
     const D2sPlan *plan;
+    const D2sTools *tools;
     D2sArena *arena;
     D2sEntry entry;
     D2sDiags diags;
@@ -74,6 +73,7 @@ static const D2sTranslation *translate(Work *work, D2sDiags *diags)
 {
     D2sTranslateOptions options = work->plan->request->translate;
     options.draft &= !work->plan->is_check;
+    options.regexes = work->tools->regexes;
     const D2sTranslation *translation = d2s_translate(work->arena, work->script, &options, diags);
     g_autoptr(D2sEventReader) samples = NULL;
     if (translation->conditions & SHAPE_CONDITIONS)
@@ -113,7 +113,7 @@ static bool would_start(Work *work, const D2sTranslation *translation, D2sDiags 
     if (translation->guesses >> D2S_GUESS_DSL_PARAM_TEXT & 1)
         return true;
     D2sDiags found = {work->arena};
-    d2s_dsleval_vet(work->script, &work->plan->request->environment, &found);
+    d2s_dsleval_vet(work->tools->vetter, work->script, &found);
     for (uint32_t i = 0; i < found.list.count; i++) {
         const D2sDiag *diag = &found.list.items[i];
         if (strcmp(diag->code, "bad-value") == 0)
@@ -259,15 +259,16 @@ static bool perform(Work *work, GError **error)
     return work->plan->is_check ? add_check(work, error) : add_translation(work) != NULL;
 }
 
-void d2s_task_perform(D2sTask *task, const D2sPlan *plan, D2sArena *arena)
+void d2s_task_perform(D2sTask *task, const D2sPlan *plan, const D2sTools *tools)
 {
     const Dsl2splRequest *request = plan->request;
     Work work = {task,
                  plan,
-                 arena,
+                 tools,
+                 tools->arena,
                  {json_object(), .assumptions = plan->assumptions, .links = request->links,
                   .hide_values = request->hide_values},
-                 {arena}};
+                 {tools->arena}};
     g_autoptr(GError) error = NULL;
     if (perform(&work, &error))
         task->entry = json_incref(work.entry.json);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/request.h"
+#include "dsleval/dsleval.h"
 
 /* What a fleet's tasks share. */
 typedef struct {
@@ -21,8 +22,14 @@ typedef struct {
     char *definition;       /* the new job's, if one is to be written */
 } D2sTask;
 
-/* `arena` is for scratch. */
-void d2s_task_perform(D2sTask *task, const D2sPlan *plan, D2sArena *arena);
+/* What one thread uses for task after task. */
+typedef struct {
+    D2sArena *arena; /* for scratch */
+    D2sRegexCache *regexes;
+    D2sDslVetter *vetter;
+} D2sTools;
+
+void d2s_task_perform(D2sTask *task, const D2sPlan *plan, const D2sTools *tools);
 
 /* Returns: (transfer full): the text of the job's new definition; or NULL, with a warning. */
 char *d2s_task_define(const D2sJob *job, const D2sTranslation *translation, const char *project,

@@ -78,13 +78,20 @@ size_t d2s_str_char_offset(D2sStr s, size_t index)
     return s.len;
 }
 
+D2sStr d2s_str_concat(D2sArena *arena, D2sStr first, D2sStr second)
+{
+    char *text = d2s_arena_alloc(arena, first.len + second.len + 1);
+    if (first.len)
+        memcpy(text, first.ptr, first.len);
+    if (second.len)
+        memcpy(text + first.len, second.ptr, second.len);
+    text[first.len + second.len] = '\0';
+    return (D2sStr){text, first.len + second.len};
+}
+
 D2sStr d2s_str_copy(D2sArena *arena, D2sStr s)
 {
-    char *copy = d2s_arena_alloc(arena, s.len + 1);
-    if (s.len)
-        memcpy(copy, s.ptr, s.len);
-    copy[s.len] = '\0';
-    return (D2sStr){copy, s.len};
+    return d2s_str_concat(arena, s, (D2sStr){0});
 }
 
 D2sStr d2s_str_printf(D2sArena *arena, const char *format, ...)

@@ -55,6 +55,7 @@ size_t d2s_str_char_offset(D2sStr s, size_t index);
 
 /* These results end in a NUL that `len` does not count. */
 D2sStr d2s_str_copy(D2sArena *arena, D2sStr s);
+D2sStr d2s_str_concat(D2sArena *arena, D2sStr first, D2sStr second);
 D2sStr d2s_str_printf(D2sArena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For a GHashTable whose keys point to D2sStr. */

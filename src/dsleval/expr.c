@@ -135,7 +135,29 @@ static void plan(D2sDslProgram *program, D2sExpr *expr)
         report(program, expr->call.node, errors);
 }
 
-static void prepare(D2sDslProgram *program, D2sExpr *expr, const D2sDslNode *node);
+/* Returns: false for anything but a scalar written out. */
+static bool read_literal(const D2sDslNode *node, D2sValue *value)
+{
+    switch (node->kind) {
+    case D2S_DSL_NAME:
+    case D2S_DSL_NONE:
+        return *value = d2s_value_none(), true;
+    case D2S_DSL_BOOL:
+        return *value = d2s_value_bool(node->boolean), true;
+    case D2S_DSL_INT:
+        return *value = d2s_value_int(node->integer), true;
+    case D2S_DSL_BIG_INT:
+        return *value = (D2sValue){D2S_VALUE_BIG, .text = node->text}, true;
+    case D2S_DSL_FLOAT:
+        return *value = d2s_value_float(node->real), true;
+    case D2S_DSL_STRING:
+        return *value = d2s_value_str(node->text), true;
+    case D2S_DSL_BYTES:
+        return *value = d2s_value_bytes(node->text), true;
+    default:
+        return false;
+    }
+}
 
 /* Returns: whether every argument is constant. */
 static bool prepare_arguments(D2sDslProgram *program, D2sExpr *expr, bool is_lazy)
@@ -156,15 +178,14 @@ static bool prepare_arguments(D2sDslProgram *program, D2sExpr *expr, bool is_laz
         /* One local file stands in for whichever database geo_parse names. */
         if (expr->call.id == D2S_DSL_FN_geo_parse && argument == d2s_dsl_arg(node, "ip_db"))
             continue;
-        D2sExpr operand; /* most are constants, of which only the value is kept */
-        prepare(program, &operand, argument);
-        are_constant &= operand.is_constant;
-        if (operand.is_constant && !is_lazy)
-            values[place] = operand.value;
+        if (!is_lazy && read_literal(argument, &values[place]))
+            continue;
+        const D2sExpr *operand = d2s_dsleval_prepare_expr(program, argument);
+        are_constant &= operand->is_constant;
+        if (operand->is_constant && !is_lazy)
+            values[place] = operand->value;
         else
-            D2S_PUSH(
-                &program->arena, &expr->operands,
-                (D2sOperand){d2s_arena_copy(&program->arena, &operand, sizeof operand), place});
+            D2S_PUSH(&program->arena, &expr->operands, (D2sOperand){operand, place});
     }
     return are_constant;
 }
@@ -218,48 +239,34 @@ static void prepare_call(D2sDslProgram *program, D2sExpr *expr)
     }
 }
 
-static void prepare(D2sDslProgram *program, D2sExpr *expr, const D2sDslNode *node)
+static void prepare_operator(D2sDslProgram *program, D2sExpr *expr, D2sDslOperator op)
 {
-    *expr = (D2sExpr){.call.node = node, .point = D2S_NO_POINT};
-    switch (node->kind) {
-    case D2S_DSL_NAME:
-    case D2S_DSL_NONE:
-        return make_constant(expr, d2s_value_none());
-    case D2S_DSL_BOOL:
-        return make_constant(expr, d2s_value_bool(node->boolean));
-    case D2S_DSL_INT:
-        return make_constant(expr, d2s_value_int(node->integer));
-    case D2S_DSL_BIG_INT:
-        return make_constant(expr, (D2sValue){D2S_VALUE_BIG, .text = node->text});
-    case D2S_DSL_FLOAT:
-        return make_constant(expr, d2s_value_float(node->real));
-    case D2S_DSL_STRING:
-        return make_constant(expr, d2s_value_str(node->text));
-    case D2S_DSL_BYTES:
-        return make_constant(expr, d2s_value_bytes(node->text));
-    case D2S_DSL_LIST:
-        return prepare_eager(program, expr, (D2sBody){.run = d2s_eval_make_list});
-    case D2S_DSL_TUPLE:
-        return prepare_eager(program, expr, (D2sBody){.run = d2s_eval_make_tuple});
-    case D2S_DSL_DICT:
-        return prepare_eager(program, expr, (D2sBody){.run = d2s_eval_make_dict});
-    case D2S_DSL_CALL:
-        return prepare_call(program, expr);
-    case D2S_DSL_OPERATOR:
-        if (node->op == D2S_DSL_OP_AND || node->op == D2S_DSL_OP_OR)
-            return prepare_lazy(program, expr, evaluate_logic);
-        if (node->op == D2S_DSL_OP_IN || node->op == D2S_DSL_OP_NOT_IN)
-            return prepare_eager(program, expr,
-                                 (D2sBody){.run = d2s_eval_membership,
-                                           .plan = d2s_eval_plan_membership,
-                                           .plan_reads = D2S_ODD_ITEMS});
-        return prepare_eager(program, expr, (D2sBody){.run = d2s_eval_operator});
-    }
+    if (op == D2S_DSL_OP_AND || op == D2S_DSL_OP_OR)
+        prepare_lazy(program, expr, evaluate_logic);
+    else if (op == D2S_DSL_OP_IN || op == D2S_DSL_OP_NOT_IN)
+        prepare_eager(program, expr,
+                      (D2sBody){.run = d2s_eval_membership,
+                                .plan = d2s_eval_plan_membership,
+                                .plan_reads = D2S_ODD_ITEMS});
+    else
+        prepare_eager(program, expr, (D2sBody){.run = d2s_eval_operator});
 }
 
 const D2sExpr *d2s_dsleval_prepare_expr(D2sDslProgram *program, const D2sDslNode *node)
 {
     D2sExpr *expr = D2S_NEW(&program->arena, D2sExpr, 1);
-    prepare(program, expr, node);
+    expr->call.node = node;
+    expr->point = D2S_NO_POINT;
+    if (node->kind == D2S_DSL_CALL)
+        prepare_call(program, expr);
+    else if (read_literal(node, &expr->value))
+        make_constant(expr, expr->value);
+    else if (node->kind == D2S_DSL_OPERATOR)
+        prepare_operator(program, expr, node->op);
+    else
+        prepare_eager(program, expr,
+                      (D2sBody){.run = node->kind == D2S_DSL_LIST    ? d2s_eval_make_list
+                                       : node->kind == D2S_DSL_TUPLE ? d2s_eval_make_tuple
+                                                                     : d2s_eval_make_dict});
     return expr;
 }

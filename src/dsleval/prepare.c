@@ -129,8 +129,7 @@ static void free_program(D2sProgram *base)
     g_free(program);
 }
 
-static D2sProgram *prepare(const D2sDslScript *script, const D2sEnvironment *environment,
-                           D2sDiags *diags, bool will_run)
+static D2sDslProgram *new_program(const D2sEnvironment *environment)
 {
     static const D2sBody *const tables[] = {
 #define D2S_BODIES(name) d2s_eval_##name##_bodies,
@@ -143,14 +142,24 @@ static D2sProgram *prepare(const D2sDslScript *script, const D2sEnvironment *env
             program->bodies[body->id] = body;
     d2s_eval_init(&program->eval, &program->private, &program->arena, environment);
     program->eval.watching = true;
-    program->private.diags = diags;
-    program->private.skips_jit = !will_run;
     program->private.most_bytes = (size_t)D2S_EVAL_MOST_PROGRAM_MIB << 20;
+    return program;
+}
 
-    uint32_t errors = diags->errors;
+static void add_script(D2sDslProgram *program, const D2sDslScript *script, D2sDiags *diags)
+{
+    program->private.diags = diags;
     for (uint32_t i = 0; i < script->steps.count; i++)
         add_step(program, script->steps.items[i]);
     add(program, D2S_DO_END, (D2sInstruction){0});
+}
+
+D2sProgram *d2s_dsleval_prepare(const D2sDslScript *script, const D2sEnvironment *environment,
+                                D2sDiags *diags)
+{
+    D2sDslProgram *program = new_program(environment);
+    uint32_t errors = diags->errors;
+    add_script(program, script, diags);
     program->program = (D2sProgram){
         D2S_LANG_DSL,         program->points.items,  program->points.count, program->sinks.items,
         program->sinks.count, d2s_dsleval_new_worker, free_program};
@@ -160,14 +169,23 @@ static D2sProgram *prepare(const D2sDslScript *script, const D2sEnvironment *env
     return NULL;
 }
 
-D2sProgram *d2s_dsleval_prepare(const D2sDslScript *script, const D2sEnvironment *environment,
-                                D2sDiags *diags)
+D2sDslVetter *d2s_dsleval_vetter_new(const D2sEnvironment *environment)
 {
-    return prepare(script, environment, diags, true);
+    D2sDslVetter *vetter = new_program(environment);
+    vetter->private.skips_jit = true;
+    return vetter;
 }
 
-void d2s_dsleval_vet(const D2sDslScript *script, const D2sEnvironment *environment, D2sDiags *diags)
+void d2s_dsleval_vetter_free(D2sDslVetter *vetter)
 {
-    D2sProgram *program = prepare(script, environment, diags, false);
-    g_clear_pointer(&program, free_program);
+    free_program(&vetter->program);
+}
+
+void d2s_dsleval_vet(D2sDslVetter *vetter, const D2sDslScript *script, D2sDiags *diags)
+{
+    add_script(vetter, script, diags);
+    d2s_eval_release(&vetter->eval);
+    d2s_arena_reset(&vetter->arena);
+    vetter->code.count = vetter->points.count = vetter->sinks.count = 0;
+    vetter->code.capacity = vetter->points.capacity = vetter->sinks.capacity = 0;
 }

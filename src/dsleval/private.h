@@ -129,7 +129,7 @@ typedef struct {
     bool is_first, shows_before, shows_after;
 } D2sInstruction;
 
-typedef struct {
+typedef struct D2sDslProgram {
     D2sProgram program;
     D2sArena arena;
     D2sEval eval; /* makes the constants and plans, and owns them */

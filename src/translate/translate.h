@@ -1,9 +1,9 @@
 /* A DSL script to SPL text, or a refusal. */
 #pragma once
 
-#include "base/condition.h"
 #include "base/guess.h"
 #include "dsl/tree.h"
+#include "translate/regex/cache.h"
 
 typedef enum {
     D2S_TRANSLATION_EXACT,
@@ -20,8 +20,9 @@ typedef struct {
     const D2sEnvironment *environment;
     D2sShapes shapes;
     bool no_rewrite;
-    bool draft;            /* write SPL with holes for what is refused */
-    bool inline_resources; /* write the environment's snapshots of outside tables into the SPL */
+    bool draft;             /* write SPL with holes for what is refused */
+    bool inline_resources;  /* write the environment's snapshots of outside tables into the SPL */
+    D2sRegexCache *regexes; /* nullable */
 } D2sTranslateOptions;
 
 /* A stage of the SPL and a step of the script that it comes from. */

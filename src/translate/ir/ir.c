@@ -120,9 +120,18 @@ static void widen_table(D2sIrGraph *ir)
 
 static D2sIr *new_node(D2sIrGraph *ir, const Key *key, uint32_t hash)
 {
+    /* A copy of this is much quicker than the string instruction that would zero a node. */
+    static const D2sIr blank = {.holder = D2S_NO_FIELD};
     D2sIr *node = d2s_arena_alloc(ir->arena, sizeof *node + key->count * sizeof(D2sIr *));
-    *node = (D2sIr){key->op,  key->type,           ir->node_count++,       hash,
-                    ir->step, .count = key->count, .integer = key->number, .text = key->text};
+    memcpy(node, &blank, sizeof *node);
+    node->op = key->op;
+    node->type = key->type;
+    node->id = ir->node_count++;
+    node->hash = hash;
+    node->step = ir->step;
+    node->count = key->count;
+    node->integer = key->number;
+    node->text = key->text;
     size_t size = key->text.len + (key->count == 0 ? 2 : d2s_ir_ops[key->op].function.len ? 10 : 5);
     for (uint32_t i = 0; i < key->count; i++) {
         D2sIr *arg = node->args[i] = key->args[i];

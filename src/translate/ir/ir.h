@@ -34,6 +34,13 @@ typedef enum {
 #undef D2S_IR_OP
 } D2sIrOp;
 
+enum {
+#define D2S_IR_OP(...) +1
+    D2S_IR_OP_COUNT = 0
+#include "translate/ir/ops.def"
+#undef D2S_IR_OP
+};
+
 typedef enum {
     D2S_OP_STRICT = 1,     /* a NULL operand gives NULL */
     D2S_OP_TOTAL = 2,      /* only a NULL operand does */
@@ -75,11 +82,13 @@ struct D2sIr {
     D2sIrOp op;
     D2sIrType type;
     uint32_t id, hash;
-    uint32_t step;       /* the script's step that first needed it */
-    uint32_t size;       /* about the characters of its text, written out in full */
-    uint32_t height;     /* of that tree */
-    uint32_t count;      /* of `args` */
-    uint32_t slot;       /* an INPUT's place among the plan's inputs, from 1; a key's in a table */
+    uint32_t step;   /* the script's step that first needed it */
+    uint32_t size;   /* about the characters of its text, written out in full */
+    uint32_t height; /* of that tree */
+    uint32_t count;  /* of `args` */
+    uint32_t slot;   /* an INPUT's place among the plan's inputs, from 1; a key's in a table */
+    uint32_t
+        holder; /* the scheduler's: the field that holds it, if the pipeline's contents agree */
     uint64_t parameters; /* bit N: it reads the lambda parameter at level N */
     uint8_t splits;      /* bit N: it reads the index of split N */
     uint8_t traits;
@@ -94,6 +103,8 @@ struct D2sIr {
     struct D2sNote *note; /* the scheduler's */
     D2sIr *args[];
 };
+
+#define D2S_NO_FIELD UINT32_MAX
 
 typedef D2S_LIST(D2sIr *) D2sIrList;
 

@@ -96,7 +96,7 @@ D2sStr d2s_constant_character(D2sLower *lw, const char *parameter)
 const D2sRegex *d2s_constant_regex(D2sLower *lw, D2sStr pattern)
 {
     const char *fault;
-    const D2sRegex *regex = d2s_regex_parse(lw->arena, pattern, &fault);
+    const D2sRegex *regex = d2s_cached_regex(REGEXES, lw->arena, pattern, &fault);
     if (!regex)
         d2s_lower_refuse(lw, "Correct the regex.", "its regex is faulty: %s", fault);
     return regex;

@@ -171,8 +171,8 @@ static D2sIr *read_number(D2sLower *lw, D2sIrOp op, D2sIr *text)
         D2S_STATE_CONDITION(lw, FLOAT_RANGE);
     D2sStr origin = text->op == D2S_IR_INPUT ? text->text : text->hint;
     if (origin.len && !number->hint.len)
-        number->hint = d2s_str_printf(lw->arena, "%.*s_%s", D2S_STR_ARG(origin),
-                                      op == D2S_IR_TEXT_TO_INT ? "int" : "float");
+        number->hint = d2s_str_concat(
+            lw->arena, origin, op == D2S_IR_TEXT_TO_INT ? D2S_STR("_int") : D2S_STR("_float"));
     return number;
 }
 

@@ -107,7 +107,7 @@ static D2sIr *follow_path(D2sLower *lw, D2sIr *json, D2sStr step)
     bool goes_on = json->op == D2S_IR_JSON_EXTRACT && json->args[1]->op == D2S_IR_STRING;
     D2sStr path = goes_on ? json->args[1]->text : D2S_STR("$");
     return IR(JSON_EXTRACT, goes_on ? json->args[0] : json,
-              TEXTF("%.*s%.*s", D2S_STR_ARG(path), D2S_STR_ARG(step)));
+              STR(d2s_str_concat(lw->arena, path, step)));
 }
 
 D2sIr *d2s_json_member(D2sLower *lw, D2sIr *json, D2sStr key)
@@ -121,7 +121,8 @@ D2sIr *d2s_json_member(D2sLower *lw, D2sIr *json, D2sStr key)
     /* A path would take a number for an array's index too. */
     if (is_number || !is_quotable)
         return IR(ELEMENT_AT, d2s_json_members(lw, json), STR(key));
-    D2sStr step = d2s_str_printf(lw->arena, is_bare ? ".%.*s" : "[\"%.*s\"]", D2S_STR_ARG(key));
+    D2sStr step = is_bare ? d2s_str_concat(lw->arena, D2S_STR("."), key)
+                          : d2s_str_printf(lw->arena, "[\"%.*s\"]", D2S_STR_ARG(key));
     return d2s_ir_hint(follow_path(lw, json, step), key);
 }
 

@@ -9,6 +9,7 @@
 #include "translate/lower/term.h"
 
 #define GRAPH (lw->ir)
+#define REGEXES (lw->options->regexes)
 
 /* These end items and keys inside one text. Using either states MARKER_CHARACTER. */
 #define D2S_ITEM_MARK "␞"

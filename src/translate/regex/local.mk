@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
     src/translate/regex/analyse.c src/translate/regex/analyse.h \
+    src/translate/regex/cache.c \
+    src/translate/regex/cache.h \
     src/translate/regex/close.c \
     src/translate/regex/convert.c src/translate/regex/convert.h \
     src/translate/regex/derive.c \

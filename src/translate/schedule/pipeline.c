@@ -9,8 +9,8 @@ enum {
 void d2s_hold(D2sScheduler *s, D2sPipeline *pipeline, uint32_t field, D2sIr *node)
 {
     bool is_faithful = !d2s_is_time_field(s, field) || node == s->plan->inputs.items[field];
-    if (is_faithful && d2s_holder(pipeline, node) == D2S_NO_FIELD)
-        d2s_note(s, node)->field = d2s_ir_is_constant(node) ? D2S_NO_FIELD : field;
+    if (is_faithful && !d2s_ir_is_constant(node) && d2s_holder(pipeline, node) == D2S_NO_FIELD)
+        node->holder = field;
     pipeline->contents.items[field] = node;
 }
 

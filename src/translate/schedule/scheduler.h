@@ -7,7 +7,6 @@
 #include "translate/schedule/schedule.h"
 
 #define GRAPH (s->ir)
-#define D2S_NO_FIELD UINT32_MAX
 
 typedef struct D2sTask D2sTask;
 
@@ -18,14 +17,17 @@ typedef struct {
 } D2sWrite;
 
 typedef struct D2sNote {
-    D2sIr *spelling;  /* in SPL's own functions, for an operation that is Python's */
-    uint32_t field;   /* that holds it, if the pipeline's contents agree */
-    uint32_t written; /* a mark, for what a trunk is about to write */
-    uint32_t mark;    /* of the latest walk */
+    D2sIr *spelling;           /* in SPL's own functions, for an operation that is Python's */
+    const D2sSplExpr *literal; /* of a constant, once it has been written */
+    uint32_t written;          /* a mark, for what a trunk is about to write */
+    uint32_t mark;             /* of the latest walk */
 
     /* These count only in the run of stages `run`. */
     uint32_t run, owner, uses, weight, depth, readers;
-    bool is_kept;
+    bool is_kept, is_held, is_computable;
+    bool must_wait; /* for a field that the run writes */
+    uint32_t part_count;
+    D2sIr **parts;          /* the operands that must be computed or read */
     D2sTask *task;          /* that gives it a field */
     const D2sWrite *direct; /* of a group that parse-regexp writes straight to its field */
 } D2sNote;
@@ -84,7 +86,8 @@ struct D2sTask {
     D2sIrList reads;  /* values that come from fields */
     uint32_t order;   /* in which it was made */
     bool is_done;
-    bool is_copy; /* from a scratch field, so never part of a cycle */
+    bool is_ready; /* as the present `extend` began */
+    bool is_copy;  /* from a scratch field, so never part of a cycle */
 };
 
 typedef D2S_LIST(D2sTask *) D2sTasks;
@@ -105,7 +108,7 @@ static inline uint32_t d2s_new_mark(D2sScheduler *s)
 /* Returns: the field that holds it, or D2S_NO_FIELD. */
 static inline uint32_t d2s_holder(const D2sPipeline *pipeline, const D2sIr *node)
 {
-    uint32_t field = node->note ? node->note->field : D2S_NO_FIELD;
+    uint32_t field = node->holder;
     bool holds = field < pipeline->contents.count && pipeline->contents.items[field] == node;
     return holds ? field : D2S_NO_FIELD;
 }
@@ -132,10 +135,10 @@ void d2s_spell(D2sScheduler *s, D2sIr *node);
 /* A node's operands as it is written; a Python operation has one, its spelling. */
 static inline D2sIr *const *d2s_operands(D2sScheduler *s, D2sIr *node, uint32_t *count)
 {
-    if (node->op >= D2S_IR_TEXT_TO_INT && node->op <= D2S_IR_FLOAT_TO_TEXT &&
-        !d2s_note(s, node)->spelling)
+    bool is_python = node->op >= D2S_IR_TEXT_TO_INT && node->op <= D2S_IR_FLOAT_TO_TEXT;
+    if (is_python && !d2s_note(s, node)->spelling)
         d2s_spell(s, node);
-    bool is_spelt = node->note && node->note->spelling;
+    bool is_spelt = is_python || (node->op == D2S_IR_SPLIT_INDEX && d2s_note(s, node)->spelling);
     *count = is_spelt ? 1 : node->count;
     return is_spelt ? &node->note->spelling : node->args;
 }

@@ -6,6 +6,7 @@ enum {
     NOW = 0, /* the owner of what is computed in this run, rather than by one later branch */
     NAME_WEIGHT = 8,
     WORTH_SHARING = 60, /* characters saved */
+    SLOW = 3 * WORTH_SHARING,
     WORTH_A_STAGE = 500,
     LONGEST_PART = 1500,
     DEEPEST = 24,
@@ -17,7 +18,7 @@ typedef struct {
     const D2sRun *run;
     uint32_t number;
     D2sTasks tasks;
-    D2sIrList used; /* operands before their users */
+    D2sIrList used; /* that no field holds yet; operands before their users */
     D2sIrList groups;
 } Sharing;
 
@@ -25,7 +26,7 @@ static inline D2sNote *note_of(Sharing *sharing, D2sIr *node)
 {
     D2sNote *note = d2s_note(sharing->s, node);
     if (note->run != sharing->number)
-        *note = (D2sNote){note->spelling, note->field, .run = sharing->number};
+        *note = (D2sNote){note->spelling, note->literal, .run = sharing->number};
     return note;
 }
 
@@ -34,58 +35,79 @@ static bool is_held(const Sharing *sharing, const D2sIr *node)
     return d2s_holder(sharing->pipeline, node) != D2S_NO_FIELD;
 }
 
-/* A value that a field holds is not computed, so it has none. */
-static inline D2sIr *const *unheld_operands(const Sharing *sharing, D2sIr *node, uint32_t *count)
+/* The characters that it takes, and more if it is slow. */
+static inline uint32_t own_weight(const D2sIr *node)
 {
-    *count = 0;
-    return is_held(sharing, node) ? NULL : d2s_operands(sharing->s, node, count);
+    static const uint8_t extra[D2S_IR_OP_COUNT] = {
+        [D2S_IR_CAST... D2S_IR_TRY_CAST] = 16,
+        [D2S_IR_REGEXP_LIKE... D2S_IR_REGEXP_REPLACE] = SLOW,
+        [D2S_IR_MD5... D2S_IR_SHA512] = SLOW,
+        [D2S_IR_JSON_PARSE] = SLOW,
+        [D2S_IR_DATE_PARSE] = SLOW,
+        [D2S_IR_SPLIT] = SLOW,
+        [D2S_IR_FILTER... D2S_IR_REDUCE] = SLOW,
+        [D2S_IR_MAP_CONCAT... D2S_IR_TRANSFORM_VALUES] = SLOW,
+    };
+    return node->text.len + 2 * node->count + d2s_ir_ops[node->op].function.len + 2 +
+           extra[node->op];
 }
 
-static bool is_computable(const Sharing *sharing, const D2sIr *node)
+static void bring_forward(D2sNote *note)
 {
-    return !node->parameters && node->op != D2S_IR_LAMBDA &&
-           !(node->splits >> sharing->pipeline->splits);
-}
-
-static void bring_forward(Sharing *sharing, D2sIr *node)
-{
-    if (d2s_ir_is_constant(node) || node->note->owner == NOW)
+    if (note->owner == NOW)
         return;
-    node->note->owner = NOW;
-    uint32_t count;
-    D2sIr *const *operands = unheld_operands(sharing, node, &count);
-    for (uint32_t i = 0; i < count; i++)
-        bring_forward(sharing, operands[i]);
+    note->owner = NOW;
+    for (uint32_t i = 0; i < note->part_count; i++)
+        bring_forward(note->parts[i]->note);
 }
+
+static void survey(Sharing *sharing, D2sIr *node, uint32_t owner);
 
 /* A use is repeated inside a lambda, and for each product of a split. */
-static void count_use(Sharing *sharing, D2sIr *node, uint32_t owner, bool is_repeated)
+static inline void count_use(Sharing *sharing, D2sIr *node, uint32_t owner, bool is_repeated)
 {
     D2sNote *note = note_of(sharing, node);
-    bool is_first = note->uses == 0, computable = is_computable(sharing, node);
-    note->uses += 1 + (is_repeated && computable);
-    if (is_first) {
-        note->owner = node->op == D2S_IR_PACKED ? NOW : owner;
-        uint32_t count;
-        D2sIr *const *operands = unheld_operands(sharing, node, &count);
-        bool repeats = node->parameters || node->op == D2S_IR_LAMBDA ||
-                       (!computable && sharing->run->precedes_split);
-        for (uint32_t i = 0; i < count; i++)
-            if (!d2s_ir_is_constant(operands[i]))
-                count_use(sharing, operands[i], owner, repeats);
-        D2S_PUSH(sharing->s->arena, &sharing->used, node);
-        if (node->op == D2S_IR_REGEXP_GROUP && count && computable &&
-            !d2s_ir_is_constant(operands[0]))
-            D2S_PUSH(sharing->s->arena, &sharing->groups, node);
+    if (note->uses++ == 0)
+        survey(sharing, node, owner);
+    is_repeated &= note->is_computable;
+    note->uses += is_repeated;
+    if (note->owner != owner || (is_repeated && sharing->run->precedes_split))
+        bring_forward(note);
+}
+
+/* Notes what the later walks ask of a node, at its first use. Its weight is not yet its parts'. */
+static void survey(Sharing *sharing, D2sIr *node, uint32_t owner)
+{
+    D2sArena *arena = sharing->s->arena;
+    D2sNote *note = node->note;
+    bool is_open = node->parameters || node->op == D2S_IR_LAMBDA;
+    note->owner = node->op == D2S_IR_PACKED ? NOW : owner;
+    note->is_computable = !is_open && !(node->splits >> sharing->pipeline->splits);
+    note->is_held = is_held(sharing, node);
+    note->weight = note->is_held ? NAME_WEIGHT : own_weight(node);
+    if (note->is_held)
+        return;
+    uint32_t count;
+    D2sIr *const *operands = d2s_operands(sharing->s, node, &count);
+    bool repeats = is_open || (!note->is_computable && sharing->run->precedes_split);
+    note->parts = d2s_arena_alloc(arena, count * sizeof *note->parts);
+    for (uint32_t i = 0; i < count; i++) {
+        if (d2s_ir_is_constant(operands[i])) {
+            note->weight += own_weight(operands[i]);
+        } else {
+            count_use(sharing, operands[i], owner, repeats);
+            note->parts[note->part_count++] = operands[i];
+        }
     }
-    if (note->owner != owner || (is_repeated && computable && sharing->run->precedes_split))
-        bring_forward(sharing, node);
+    D2S_PUSH(arena, &sharing->used, node);
+    if (node->op == D2S_IR_REGEXP_GROUP && note->is_computable && !d2s_ir_is_constant(operands[0]))
+        D2S_PUSH(arena, &sharing->groups, node);
 }
 
 static D2sTask *add_task(Sharing *sharing, D2sTaskKind kind, D2sIr *value, uint32_t field,
                          uint32_t step)
 {
-    D2sTask *task = D2S_NEW(sharing->s->arena, D2sTask, 1);
+    D2sTask *task = d2s_arena_alloc(sharing->s->arena, sizeof *task);
     *task = (D2sTask){kind, value, field, step, .order = sharing->tasks.count};
     D2S_PUSH(sharing->s->arena, &sharing->tasks, task);
     return task;
@@ -98,31 +120,10 @@ static void give_scratch(Sharing *sharing, D2sIr *node)
         node->note->task = add_task(sharing, kind, node, D2S_NO_FIELD, node->step);
 }
 
-/* The characters that it takes, and more if it is slow. */
-static uint32_t own_weight(const D2sIr *node)
-{
-    uint32_t weight = node->text.len + 2 * node->count + d2s_ir_ops[node->op].function.len + 2;
-    switch (node->op) {
-    case D2S_IR_CAST:
-    case D2S_IR_TRY_CAST:
-        return weight + 16;
-    case D2S_IR_REGEXP_LIKE ... D2S_IR_REGEXP_REPLACE:
-    case D2S_IR_MD5 ... D2S_IR_SHA512:
-    case D2S_IR_JSON_PARSE:
-    case D2S_IR_DATE_PARSE:
-    case D2S_IR_SPLIT:
-    case D2S_IR_FILTER ... D2S_IR_REDUCE:
-    case D2S_IR_MAP_CONCAT ... D2S_IR_TRANSFORM_VALUES:
-        return weight + 3 * WORTH_SHARING;
-    default:
-        return weight;
-    }
-}
-
 static bool deserves_field(const Sharing *sharing, const D2sIr *node)
 {
     const D2sNote *note = node->note;
-    if (note->owner != NOW || !is_computable(sharing, node))
+    if (note->owner != NOW || !note->is_computable)
         return false;
     if (node->op == D2S_IR_PACKED || note->depth > DEEPEST)
         return true;
@@ -130,6 +131,8 @@ static bool deserves_field(const Sharing *sharing, const D2sIr *node)
     if (sharing->s->style == D2S_STYLE_USUAL && note->weight > LONGEST_PART && node->hint.len &&
         !(node->op == D2S_IR_IF && node->args[2]->op == D2S_IR_IF))
         return true;
+    if (note->uses == 1)
+        return false;
     uint64_t saved = (uint64_t)(note->uses - 1) * (MAX(note->weight, NAME_WEIGHT) - NAME_WEIGHT);
     saved /=
         node->type == D2S_TYPE_BOOLEAN ? 2 : 1; /* a condition is clearest where it is tested */
@@ -142,27 +145,20 @@ static bool deserves_field(const Sharing *sharing, const D2sIr *node)
 static void weigh(Sharing *sharing, D2sIr *node)
 {
     D2sNote *note = node->note;
-    note->weight = NAME_WEIGHT;
-    if (is_held(sharing, node))
-        return;
-    note->weight = own_weight(node);
-    uint32_t count;
-    D2sIr *const *operands = d2s_operands(sharing->s, node, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (d2s_ir_is_constant(operands[i])) {
-            note->weight += own_weight(operands[i]);
-            continue;
-        }
-        const D2sNote *operand = operands[i]->note;
-        bool goes_on_flat = node->op == D2S_IR_IF && i == 2 && operands[i]->op == D2S_IR_IF;
-        note->weight = MIN(note->weight + operand->weight, D2S_BYTES_MOST);
-        note->depth = MAX(note->depth, operand->depth + !goes_on_flat);
+    const D2sIr *goes_on_flat =
+        node->op == D2S_IR_IF && node->args[2]->op == D2S_IR_IF ? node->args[2] : NULL;
+    for (uint32_t i = 0; i < note->part_count; i++) {
+        const D2sNote *part = note->parts[i]->note;
+        note->weight = MIN(note->weight + part->weight, D2S_BYTES_MOST);
+        note->depth = MAX(note->depth, part->depth + (note->parts[i] != goes_on_flat));
+        note->must_wait |= part->must_wait;
     }
     if (deserves_field(sharing, node))
         give_scratch(sharing, node);
     if (note->task) {
         note->weight = NAME_WEIGHT;
         note->depth = 0;
+        note->must_wait = true;
     }
 }
 
@@ -201,21 +197,38 @@ static void share_matches(Sharing *sharing)
     }
 }
 
-static void find_reads(Sharing *sharing, D2sIr *node, const D2sTask *task, uint32_t mark,
-                       D2sIrList *reads)
+/* One walk for the values that a task, or the later branches, take from fields. */
+typedef struct {
+    D2sArena *arena;
+    const D2sTask *task;
+    uint32_t mark;
+    D2sIrList reads;
+} Reader;
+
+static void read_parts(Reader *reader, const D2sNote *note);
+
+static inline void find_reads(Reader *reader, D2sIr *node)
 {
-    if (d2s_ir_is_constant(node) || node->note->mark == mark)
+    D2sNote *note = node->note;
+    if (note->mark == reader->mark)
         return;
-    node->note->mark = mark;
-    if (is_held(sharing, node) || (node->note->task && node->note->task != task)) {
-        D2S_PUSH(sharing->s->arena, reads, node);
-        return;
-    }
-    uint32_t count;
-    D2sIr *const *operands = d2s_operands(sharing->s, node, &count);
-    for (uint32_t i = 0; i < count; i++)
-        if (!d2s_ir_is_constant(operands[i]))
-            find_reads(sharing, operands[i], task, mark, reads);
+    note->mark = reader->mark;
+    if (note->is_held || (note->task && note->task != reader->task))
+        D2S_PUSH(reader->arena, &reader->reads, node);
+    else
+        read_parts(reader, note);
+}
+
+static void read_parts(Reader *reader, const D2sNote *note)
+{
+    for (uint32_t i = 0; i < note->part_count; i++)
+        find_reads(reader, note->parts[i]);
+}
+
+static void find_reads_of(Reader *reader, D2sIr *root)
+{
+    if (root && !d2s_ir_is_constant(root))
+        find_reads(reader, root);
 }
 
 /* parse-regexp can write a field itself if that is to keep its value only where nothing matches,
@@ -264,11 +277,7 @@ static void add_conditions(Sharing *sharing)
     D2sIrList parts[2] = {0};
     for (uint32_t i = 0; i < sharing->run->conditions.count; i++) {
         D2sIr *condition = sharing->run->conditions.items[i];
-        D2sIrList reads = {0};
-        find_reads(sharing, condition, NULL, d2s_new_mark(s), &reads);
-        bool must_wait = false;
-        for (uint32_t j = 0; j < reads.count; j++)
-            must_wait |= !is_held(sharing, reads.items[j]);
+        bool must_wait = !d2s_ir_is_constant(condition) && condition->note->must_wait;
         D2S_PUSH(s->arena, &parts[must_wait], condition);
     }
     if (s->style != D2S_STYLE_USUAL && parts[1].count) {
@@ -285,39 +294,39 @@ static void note_reads(Sharing *sharing)
     D2sScheduler *s = sharing->s;
     for (uint32_t i = 0; i < sharing->tasks.count; i++) {
         D2sTask *task = sharing->tasks.items[i];
-        uint32_t mark = d2s_new_mark(s);
-        if (task->value)
-            find_reads(sharing, task->value, task, mark, &task->reads);
+        Reader reader = {s->arena, task, d2s_new_mark(s)};
+        find_reads_of(&reader, task->value);
         for (uint32_t j = 0; task->kind == D2S_TASK_WHERE && j < task->groups.count; j++)
-            find_reads(sharing, task->groups.items[j], task, mark, &task->reads);
+            find_reads_of(&reader, task->groups.items[j]);
+        task->reads = reader.reads;
         for (uint32_t j = 0; j < task->reads.count; j++)
             task->reads.items[j]->note->readers++;
     }
-    D2sIrList kept = {0};
-    uint32_t mark = d2s_new_mark(s);
+    Reader later = {s->arena, NULL, d2s_new_mark(s)};
     for (uint32_t i = 0; i < sharing->run->later.count; i++)
-        find_reads(sharing, sharing->run->later.items[i].value, NULL, mark, &kept);
-    for (uint32_t i = 0; i < kept.count; i++)
-        kept.items[i]->note->is_kept = true;
+        find_reads_of(&later, sharing->run->later.items[i].value);
+    for (uint32_t i = 0; i < later.reads.count; i++)
+        later.reads.items[i]->note->is_kept = true;
+}
+
+static void count_root(Sharing *sharing, D2sIr *root, uint32_t owner)
+{
+    if (!d2s_ir_is_constant(root))
+        count_use(sharing, root, owner, sharing->run->precedes_split && owner != NOW);
 }
 
 D2sTasks d2s_share(D2sScheduler *s, const D2sPipeline *pipeline, const D2sRun *run)
 {
     Sharing sharing = {s, pipeline, run, d2s_new_mark(s)};
-    D2S_LIST(D2sLater) roots = {0};
     for (uint32_t i = 0; i < run->conditions.count; i++)
-        D2S_PUSH(s->arena, &roots, (D2sLater){run->conditions.items[i], NOW});
+        count_root(&sharing, run->conditions.items[i], NOW);
     for (uint32_t i = 0; i < run->writes.count; i++) {
         note_of(&sharing, run->writes.items[i].value);
-        D2S_PUSH(s->arena, &roots, (D2sLater){run->writes.items[i].value, NOW});
         note_of(&sharing, pipeline->contents.items[run->writes.items[i].field]);
+        count_root(&sharing, run->writes.items[i].value, NOW);
     }
     for (uint32_t i = 0; i < run->later.count; i++)
-        D2S_PUSH(s->arena, &roots, run->later.items[i]);
-    for (uint32_t i = 0; i < roots.count; i++)
-        if (!d2s_ir_is_constant(roots.items[i].value))
-            count_use(&sharing, roots.items[i].value, roots.items[i].branch,
-                      run->precedes_split && roots.items[i].branch != NOW);
+        count_root(&sharing, run->later.items[i].value, run->later.items[i].branch);
     add_writes(&sharing);
     share_matches(&sharing);
     for (uint32_t i = 0; i < sharing.used.count; i++)

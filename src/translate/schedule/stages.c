@@ -12,6 +12,7 @@ typedef struct {
     D2sTasks tasks;
     D2sSplStage *extend; /* being filled */
     D2sTasks filled;     /* its items */
+    D2sTasks ready;      /* those that could be its items, were no field in the way */
 } Stager;
 
 static bool is_ready(const Stager *stager, const D2sTask *task)
@@ -121,7 +122,7 @@ static D2sStr description(D2sScheduler *s, const D2sIr *value)
     bool is_test = value->type == D2S_TYPE_BOOLEAN && origin != value;
     if (value->type != D2S_TYPE_JSON && !is_test)
         return stem;
-    return d2s_str_printf(s->arena, "%.*s_%s", D2S_STR_ARG(stem), is_test ? "test" : "json");
+    return d2s_str_concat(s->arena, stem, is_test ? D2S_STR("_test") : D2S_STR("_json"));
 }
 
 static void add_assignment(Stager *stager, D2sTask *task)
@@ -143,15 +144,18 @@ static void add_assignment(Stager *stager, D2sTask *task)
 
 static void add_free_assignments(Stager *stager)
 {
-    for (bool added = true; added;) {
-        added = false;
-        for (uint32_t i = 0; i < stager->tasks.count; i++) {
-            D2sTask *task = stager->tasks.items[i];
-            if (task->kind == D2S_TASK_EXTEND && is_ready(stager, task) &&
-                !must_wait(stager, task)) {
+    D2sTasks *ready = &stager->ready;
+    for (uint32_t before = 0; before != ready->count;) {
+        before = ready->count;
+        ready->count = 0;
+        for (uint32_t i = 0; i < before; i++) {
+            D2sTask *task = ready->items[i];
+            if (task->is_done)
+                continue;
+            if (must_wait(stager, task))
+                ready->items[ready->count++] = task;
+            else
                 add_assignment(stager, task);
-                added = true;
-            }
         }
     }
 }
@@ -181,19 +185,17 @@ static void go_by_scratch(Stager *stager, D2sTask *task)
 static D2sTask *find_stuck(Stager *stager)
 {
     uint32_t mark = d2s_new_mark(stager->s);
-    for (uint32_t i = 0; i < stager->tasks.count; i++) {
+    for (uint32_t i = 0; i < stager->tasks.count && stager->ready.count; i++) {
         const D2sTask *task = stager->tasks.items[i];
-        bool is_later =
-            !task->is_done && (task->kind != D2S_TASK_EXTEND || !is_ready(stager, task));
+        bool is_later = !task->is_done && !task->is_ready;
         for (uint32_t j = 0; is_later && j < task->reads.count; j++)
             task->reads.items[j]->note->mark = mark;
     }
     D2sTask *best = NULL;
     int best_rank = 0;
-    for (uint32_t i = 0; i < stager->tasks.count; i++) {
-        D2sTask *task = stager->tasks.items[i];
-        if (task->kind != D2S_TASK_EXTEND || d2s_ir_is_constant(task->value) || task->is_copy ||
-            !is_ready(stager, task))
+    for (uint32_t i = 0; i < stager->ready.count; i++) {
+        D2sTask *task = stager->ready.items[i];
+        if (d2s_ir_is_constant(task->value) || task->is_copy)
             continue;
         bool is_source = task->value->note->task == task;
         int rank = is_source && task->value->note->readers                                 ? 3
@@ -210,6 +212,13 @@ static D2sTask *find_stuck(Stager *stager)
 
 static void add_extend(Stager *stager)
 {
+    stager->ready.count = 0;
+    for (uint32_t i = 0; i < stager->tasks.count; i++) {
+        D2sTask *task = stager->tasks.items[i];
+        task->is_ready = task->kind == D2S_TASK_EXTEND && is_ready(stager, task);
+        if (task->is_ready)
+            D2S_PUSH(stager->s->arena, &stager->ready, task);
+    }
     add_free_assignments(stager);
     for (D2sTask *stuck; (stuck = find_stuck(stager));) {
         go_by_scratch(stager, stuck);

@@ -47,7 +47,7 @@ D2sIr *d2s_match_test(D2sLower *lw, D2sIr *text, const D2sRegex *regex, bool who
     D2sIr *test = GRAPH->rewrite ? test_without_regex(lw, text, regex, whole) : NULL;
     if (test)
         return test;
-    D2sRe2Pattern converted = accepted(lw, d2s_re2_for_test(lw->arena, regex, whole));
+    D2sRe2Pattern converted = accepted(lw, d2s_cached_test(REGEXES, lw->arena, regex, whole));
     test = IR(REGEXP_LIKE, text, STR(converted.pattern));
     if (converted.unless.len)
         test = IR(AND, test, IR(NOT, IR(REGEXP_LIKE, text, STR(converted.unless))));
@@ -87,7 +87,8 @@ D2sIr **d2s_match_groups(D2sLower *lw, D2sIr *text, const D2sRegex *regex, const
     D2sIr **values = D2S_NEW(lw->arena, D2sIr *, count);
     if (!count)
         return values;
-    D2sRe2Pattern converted = accepted(lw, d2s_re2_for_groups(lw->arena, regex, wanted, count));
+    D2sRe2Pattern converted =
+        accepted(lw, d2s_cached_groups(REGEXES, lw->arena, regex, wanted, count));
     for (uint32_t i = 0; i < count; i++) {
         values[i] =
             group_value(lw, text, STR(converted.pattern), &converted.groups[i], empty_is_absent);
@@ -134,10 +135,10 @@ static D2sIr *replaced_in_ascii(D2sLower *lw, D2sIr *text, const D2sRegex *regex
     if (!d2s_str_is_ascii(regex->source))
         return NULL;
     D2sStr source = d2s_str_printf(lw->arena, "(?a)%.*s", D2S_STR_ARG(regex->source));
-    const D2sRegex *narrow = d2s_regex_parse(lw->arena, source, &fault);
+    const D2sRegex *narrow = d2s_cached_regex(REGEXES, lw->arena, source, &fault);
     if (!narrow || regex->folds_case)
         return NULL;
-    D2sRe2Replacement converted = d2s_re2_for_replace(lw->arena, narrow, template, false);
+    D2sRe2Replacement converted = d2s_cached_replace(REGEXES, lw->arena, narrow, template, false);
     bool is_plain = !converted.refusal && !converted.guard.len && converted.steps.count == 1;
     return is_plain ? apply_steps(lw, text, &converted) : NULL;
 }
@@ -145,7 +146,8 @@ static D2sIr *replaced_in_ascii(D2sLower *lw, D2sIr *text, const D2sRegex *regex
 D2sIr *d2s_match_replace(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
                          const D2sTemplate *template, bool first_only)
 {
-    D2sRe2Replacement converted = d2s_re2_for_replace(lw->arena, regex, template, first_only);
+    D2sRe2Replacement converted =
+        d2s_cached_replace(REGEXES, lw->arena, regex, template, first_only);
     if (converted.refusal)
         d2s_match_refuse(lw, converted.refusal);
     if (converted.guard.len)

@@ -48,7 +48,7 @@ static void add_exact(D2sLower *lw, Selection *selection, D2sStr name)
 
 static void add_regex(D2sLower *lw, Selection *selection, const D2sRegex *regex)
 {
-    D2sRe2Pattern converted = d2s_re2_for_test(lw->arena, regex, true);
+    D2sRe2Pattern converted = d2s_cached_test(REGEXES, lw->arena, regex, true);
     if (converted.refusal || converted.unless.len)
         d2s_match_refuse(lw, converted.refusal ? converted.refusal : "has a negative look-ahead");
     lw->conditions |= converted.conditions;
