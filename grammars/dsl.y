@@ -25,7 +25,7 @@
     (span) = (count) ? (D2sSpan){YYRHSLOC(parts, 1).start, YYRHSLOC(parts, count).end}             \
                      : (D2sSpan){YYRHSLOC(parts, 0).end, YYRHSLOC(parts, 0).end}
 #define d2s_dsl_yylex(value, span, parser) d2s_dsl_next_token(&(value)->node, span, parser)
-#define EMPTY ((D2sDslSequence){0})
+#define EMPTY NULL
 #define ONE(item) d2s_dsl_append(EMPTY, item)
 #define BRANCH(kind, ...) d2s_dsl_branch(parser, D2S_DSL_##kind, __VA_ARGS__)
 #define OPERATOR(name, ...) d2s_dsl_operator(parser, D2S_DSL_OP_##name, __VA_ARGS__)
@@ -44,8 +44,8 @@ static void d2s_dsl_yyerror(const D2sSpan *span, D2sDslParser *parser,
 /* The grammar takes none of these; they are told apart for the message. */
 %token RESERVED PARAMETER OPEN_STRING BAD_NUMBER STRAY TOO_DEEP
 
-%type <node> call keyword expression bound
-%type <sequence> arguments item_list pair_list strings slice
+%type <node> call keyword expression bound stride
+%type <sequence> arguments item_list pair_list strings
 %type <op> comparator
 
 /* Python's levels. One rule for all of them spares each operand a reduction at every level. */
@@ -121,19 +121,15 @@ expression:
   | '{' '}'                   { $$ = BRANCH(DICT, @$, EMPTY); }
   | '{' pair_list comma '}'   { $$ = BRANCH(DICT, @$, $2); }
   | expression '[' expression ']' { $$ = OPERATOR(INDEX, @$, $1, $3); }
-  | expression '[' slice ']' {
-        $1->next = $3.first;
-        $$ = BRANCH(OPERATOR, @$, (D2sDslSequence){$1, $3.last, 4});
+  | expression '[' bound ':' bound stride ']' {
+        D2sDslSequence bounded = d2s_dsl_append(d2s_dsl_append(ONE($1), $3), $5);
+        $$ = BRANCH(OPERATOR, @$, d2s_dsl_append(bounded, $6));
         $$->node.op = D2S_DSL_OP_SLICE;
     };
 
 comma: %empty | ',';
 
-slice:
-    bound ':' bound ':' bound { $$ = d2s_dsl_append(d2s_dsl_append(ONE($1), $3), $5); }
-  | bound ':' bound {
-        $$ = d2s_dsl_append(d2s_dsl_append(ONE($1), $3), d2s_dsl_leaf(parser, D2S_DSL_NONE, @$));
-    };
+stride: %empty { $$ = d2s_dsl_leaf(parser, D2S_DSL_NONE, @$); } | ':' bound { $$ = $2; };
 bound: %empty { $$ = d2s_dsl_leaf(parser, D2S_DSL_NONE, @$); } | expression;
 
 strings:

@@ -11,6 +11,8 @@ struct D2sArenaBlock {
     char bytes[];
 };
 
+const char d2s_arena_zeros[sizeof d2s_arena_zeros] = {0};
+
 void *d2s_arena_grow(D2sArena *arena, size_t size)
 {
     size_t last = arena->blocks ? arena->blocks->size : 0;

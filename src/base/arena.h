@@ -41,9 +41,19 @@ static inline void *d2s_arena_copy(D2sArena *arena, const void *data, size_t siz
     return size ? memcpy(copy, data, size) : copy;
 }
 
+extern const char d2s_arena_zeros[256];
+
+/* Compilers zero a struct of middling size with a string instruction, which takes long to start,
+ * but copy one with a few moves. */
+static inline void *d2s_arena_zero(void *memory, size_t size)
+{
+    bool copies = __builtin_constant_p(size) && size > 64 && size <= sizeof d2s_arena_zeros;
+    return copies ? memcpy(memory, d2s_arena_zeros, size) : memset(memory, 0, size);
+}
+
 /* `count` zeroed values. */
 #define D2S_NEW(arena, type, count)                                                                \
-    ((type *)memset(d2s_arena_alloc(arena, sizeof(type) * (count)), 0, sizeof(type) * (count)))
+    ((type *)d2s_arena_zero(d2s_arena_alloc(arena, sizeof(type) * (count)), sizeof(type) * (count)))
 
 /* A list that grows in an arena. All zero is empty. */
 #define D2S_LIST(type)                                                                             \

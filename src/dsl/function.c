@@ -83,7 +83,12 @@ int d2s_dsl_function_parameter(const D2sDslFunction *function, D2sStr name)
 
 const D2sDslNode *d2s_dsl_arg(const D2sDslNode *call, const char *parameter)
 {
-    int index = d2s_dsl_function_parameter(call->call.function, d2s_str(parameter));
+    const D2sDslFunction *function = call->call.function;
+    /* The linker merges equal literals, so the address is nearly always enough. */
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        if (function->parameters[i].name == parameter)
+            return call->call.args[i];
+    int index = d2s_dsl_function_parameter(function, d2s_str(parameter));
     g_assert(index >= 0);
     return call->call.args[index];
 }

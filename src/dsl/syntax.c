@@ -3,8 +3,10 @@
 
 D2sDslSyntax *d2s_dsl_leaf(D2sDslParser *parser, D2sDslKind kind, D2sSpan span)
 {
-    D2sDslSyntax *leaf = d2s_arena_alloc(parser->arena, sizeof *leaf);
-    *leaf = (D2sDslSyntax){.node = {kind, span}, .depth = 1, .size = 1};
+    D2sDslSyntax *leaf = D2S_NEW(parser->arena, D2sDslSyntax, 1);
+    leaf->node.kind = kind;
+    leaf->node.span = span;
+    leaf->depth = leaf->size = 1;
     return leaf;
 }
 
@@ -14,37 +16,41 @@ static void count_child(D2sDslSyntax *branch, const D2sDslSyntax *child)
     branch->size = MIN(branch->size + child->size, D2S_DSL_MAX_STEP_NODES + 1);
 }
 
+static D2sDslSyntax *with_items(D2sDslParser *parser, D2sDslSyntax *branch,
+                                const D2sDslSyntax *last)
+{
+    branch->node.count = last ? last->number : 0;
+    branch->node.items = d2s_arena_alloc(parser->arena, branch->node.count * sizeof(D2sDslNode *));
+    for (; last; last = last->previous) {
+        branch->node.items[last->number - 1] = &last->node;
+        count_child(branch, last);
+    }
+    return branch;
+}
+
 D2sDslSyntax *d2s_dsl_branch(D2sDslParser *parser, D2sDslKind kind, D2sSpan span,
                              D2sDslSequence items)
 {
-    D2sDslSyntax *branch = d2s_dsl_leaf(parser, kind, span);
-    branch->node.count = items.count;
-    branch->node.items = d2s_arena_alloc(parser->arena, items.count * sizeof(D2sDslNode *));
-    const D2sDslSyntax *item = items.first;
-    for (uint32_t i = 0; i < items.count; i++, item = item->next) {
-        branch->node.items[i] = &item->node;
-        count_child(branch, item);
-    }
-    return branch;
+    return with_items(parser, d2s_dsl_leaf(parser, kind, span), items);
 }
 
 D2sDslSyntax *d2s_dsl_operator(D2sDslParser *parser, D2sDslOperator op, D2sSpan span,
                                D2sDslSyntax *first, D2sDslSyntax *second)
 {
-    first->next = second;
-    D2sDslSequence operands = {first, second, second ? 2 : 1};
-    D2sDslSyntax *result = d2s_dsl_branch(parser, D2S_DSL_OPERATOR, span, operands);
+    D2sDslSequence operands = d2s_dsl_append(NULL, first);
+    D2sDslSyntax *result = d2s_dsl_branch(parser, D2S_DSL_OPERATOR, span,
+                                          second ? d2s_dsl_append(operands, second) : operands);
     result->node.op = op;
     return result;
 }
 
-D2sDslSyntax *d2s_dsl_call(D2sDslParser *parser, D2sSpan span, const D2sDslSyntax *name,
+D2sDslSyntax *d2s_dsl_call(D2sDslParser *parser, D2sSpan span, D2sDslSyntax *name,
                            D2sDslSequence arguments)
 {
-    D2sDslSyntax *call = d2s_dsl_branch(parser, D2S_DSL_CALL, span, arguments);
-    call->node.text = name->node.text;
-    call->name_end = name->node.span.end;
-    return call;
+    name->name_end = name->node.span.end;
+    name->node.kind = D2S_DSL_CALL;
+    name->node.span = span;
+    return with_items(parser, name, arguments);
 }
 
 D2sDslSyntax *d2s_dsl_logic(D2sDslParser *parser, D2sDslOperator op, D2sSpan span,
@@ -110,15 +116,14 @@ D2sDslSyntax *d2s_dsl_sign(D2sDslParser *parser, D2sDslOperator op, D2sSpan span
 
 D2sDslSyntax *d2s_dsl_join_strings(D2sDslParser *parser, D2sSpan span, D2sDslSequence strings)
 {
-    D2sDslSyntax *result = strings.first;
-
+    const D2sDslNode *parts = &d2s_dsl_branch(parser, D2S_DSL_LIST, span, strings)->node;
+    D2sDslSyntax *result = (D2sDslSyntax *)parts->items[0];
     D2sBuf text = {.arena = parser->arena};
-    const D2sDslSyntax *part = strings.first;
-    for (uint32_t i = 0; i < strings.count; i++, part = part->next) {
-        if (part->node.kind != result->node.kind)
-            d2s_diag_error(parser->diags, "syntax", part->node.span,
-                           "text and bytes cannot be joined");
-        d2s_buf_add(&text, part->node.text);
+    for (uint32_t i = 0; i < parts->count; i++) {
+        const D2sDslNode *part = parts->items[i];
+        if (part->kind != result->node.kind)
+            d2s_diag_error(parser->diags, "syntax", part->span, "text and bytes cannot be joined");
+        d2s_buf_add(&text, part->text);
     }
     result->node.text = d2s_buf_str(&text);
     result->node.span = span;

@@ -18,19 +18,18 @@ enum {
 typedef struct D2sDslSyntax D2sDslSyntax;
 struct D2sDslSyntax {
     D2sDslNode node;
-    D2sDslSyntax *next;
-    const D2sDslNode *keyword;   /* the name before "=", if this is a keyword argument */
-    D2sDslSyntax *last_compared; /* the right operand of a comparison that is not in brackets */
-    uint32_t depth, size;        /* of the tree from here down */
-    uint32_t name_end;           /* of a call */
+    const D2sDslSyntax *previous; /* in a sequence */
+    const D2sDslNode *keyword;    /* the name before "=", if this is a keyword argument */
+    D2sDslSyntax *last_compared;  /* the right operand of a comparison that is not in brackets */
+    uint32_t depth, size;         /* of the tree from here down */
+    uint32_t name_end;            /* of a call */
+    uint32_t number;              /* in a sequence, from 1 */
     bool is_docstring;
     bool is_bound; /* a chained comparison uses its middle operands twice */
 };
 
-typedef struct {
-    D2sDslSyntax *first, *last;
-    uint32_t count;
-} D2sDslSequence;
+/* Its last item, or NULL. */
+typedef const D2sDslSyntax *D2sDslSequence;
 
 typedef struct {
     int kind;
@@ -72,10 +71,9 @@ static inline bool d2s_dsl_has_patience(const D2sDslParser *parser)
 
 static inline D2sDslSequence d2s_dsl_append(D2sDslSequence sequence, D2sDslSyntax *item)
 {
-    if (!sequence.count)
-        return (D2sDslSequence){item, item, 1};
-    sequence.last->next = item;
-    return (D2sDslSequence){sequence.first, item, sequence.count + 1};
+    item->previous = sequence;
+    item->number = sequence ? sequence->number + 1 : 1;
+    return item;
 }
 
 /* literal.c: the values of tokens. `text` is the token as it was scanned. */
@@ -93,7 +91,8 @@ D2sDslSyntax *d2s_dsl_branch(D2sDslParser *parser, D2sDslKind kind, D2sSpan span
 /* `second` may be NULL. */
 D2sDslSyntax *d2s_dsl_operator(D2sDslParser *parser, D2sDslOperator op, D2sSpan span,
                                D2sDslSyntax *first, D2sDslSyntax *second);
-D2sDslSyntax *d2s_dsl_call(D2sDslParser *parser, D2sSpan span, const D2sDslSyntax *name,
+/* `name` becomes the call. */
+D2sDslSyntax *d2s_dsl_call(D2sDslParser *parser, D2sSpan span, D2sDslSyntax *name,
                            D2sDslSequence arguments);
 /* Both extend `left` where it is a run of the same kind. */
 D2sDslSyntax *d2s_dsl_logic(D2sDslParser *parser, D2sDslOperator op, D2sSpan span,

@@ -22,31 +22,36 @@ void d2s_spl_print_name(Printer *p, D2sStr name)
         print_quoted(p, name, '"');
 }
 
+#define TEXT(literal)                                                                              \
+    {                                                                                              \
+        literal, sizeof literal - 1                                                                \
+    }
+
 static const struct {
-    const char *text;
+    D2sStr text;
     Precedence binds;
 } operators[] = {
-    [D2S_SPL_EXPR_LAMBDA] = {" -> ", BINDS_LAMBDA},
-    [D2S_SPL_EXPR_NOT] = {"not ", BINDS_NOT},
-    [D2S_SPL_EXPR_AND] = {"and ", BINDS_AND},
-    [D2S_SPL_EXPR_OR] = {"or ", BINDS_OR},
-    [D2S_SPL_EXPR_EQ] = {" = ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_NE] = {" <> ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_LT] = {" < ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_LE] = {" <= ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_GT] = {" > ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_GE] = {" >= ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_IS_NULL] = {"null", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_BETWEEN] = {"between ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_IN] = {"in (", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_LIKE] = {"like ", BINDS_PREDICATE},
-    [D2S_SPL_EXPR_NEGATE] = {"-", BINDS_SIGN},
-    [D2S_SPL_EXPR_ADD] = {" + ", BINDS_SUM},
-    [D2S_SPL_EXPR_SUBTRACT] = {" - ", BINDS_SUM},
-    [D2S_SPL_EXPR_MULTIPLY] = {" * ", BINDS_PRODUCT},
-    [D2S_SPL_EXPR_DIVIDE] = {" / ", BINDS_PRODUCT},
-    [D2S_SPL_EXPR_MODULO] = {" % ", BINDS_PRODUCT},
-    [D2S_SPL_EXPR_CONCAT] = {" || ", BINDS_CONCAT},
+    [D2S_SPL_EXPR_LAMBDA] = {TEXT(" -> "), BINDS_LAMBDA},
+    [D2S_SPL_EXPR_NOT] = {TEXT("not "), BINDS_NOT},
+    [D2S_SPL_EXPR_AND] = {TEXT("and "), BINDS_AND},
+    [D2S_SPL_EXPR_OR] = {TEXT("or "), BINDS_OR},
+    [D2S_SPL_EXPR_EQ] = {TEXT(" = "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_NE] = {TEXT(" <> "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_LT] = {TEXT(" < "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_LE] = {TEXT(" <= "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_GT] = {TEXT(" > "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_GE] = {TEXT(" >= "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_IS_NULL] = {TEXT("null"), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_BETWEEN] = {TEXT("between "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_IN] = {TEXT("in ("), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_LIKE] = {TEXT("like "), BINDS_PREDICATE},
+    [D2S_SPL_EXPR_NEGATE] = {TEXT("-"), BINDS_SIGN},
+    [D2S_SPL_EXPR_ADD] = {TEXT(" + "), BINDS_SUM},
+    [D2S_SPL_EXPR_SUBTRACT] = {TEXT(" - "), BINDS_SUM},
+    [D2S_SPL_EXPR_MULTIPLY] = {TEXT(" * "), BINDS_PRODUCT},
+    [D2S_SPL_EXPR_DIVIDE] = {TEXT(" / "), BINDS_PRODUCT},
+    [D2S_SPL_EXPR_MODULO] = {TEXT(" % "), BINDS_PRODUCT},
+    [D2S_SPL_EXPR_CONCAT] = {TEXT(" || "), BINDS_CONCAT},
 };
 
 static bool has_negated_form(const D2sSplExpr *e)
@@ -68,7 +73,18 @@ static bool may_fit(const Printer *p, const D2sSplExpr *e)
     return p->out->len - p->line_start + e->least_width <= WIDTH;
 }
 
-static bool print_flat(Printer *p, const D2sSplExpr *e, bool after_space)
+/* Returns: false, with nothing printed, for anything but a string or a name that needs no quotes.
+ */
+static inline bool print_word(Printer *p, const D2sSplExpr *e)
+{
+    if (e->is_bare)
+        d2s_buf_add(p->out, e->text);
+    else if (e->kind == D2S_SPL_EXPR_STRING)
+        print_quoted(p, e->text, '\'');
+    return e->is_bare || e->kind == D2S_SPL_EXPR_STRING;
+}
+
+static inline bool print_flat(Printer *p, const D2sSplExpr *e, bool after_space)
 {
     if (!may_fit(p, e))
         return false;
@@ -76,11 +92,12 @@ static bool print_flat(Printer *p, const D2sSplExpr *e, bool after_space)
     Printer attempt = flat_attempt(p);
     if (after_space)
         ADD(p, " ");
-    print_bare(&attempt, e);
+    if (!print_word(&attempt, e))
+        print_bare(&attempt, e);
     return kept(&attempt, start);
 }
 
-void d2s_spl_print_expr(Printer *p, const D2sSplExpr *e, Precedence least)
+static void print_compound(Printer *p, const D2sSplExpr *e, Precedence least)
 {
     if (p->out->len > p->give_up)
         return;
@@ -95,13 +112,24 @@ void d2s_spl_print_expr(Printer *p, const D2sSplExpr *e, Precedence least)
         ADD(p, ")");
 }
 
+static inline void print_expr(Printer *p, const D2sSplExpr *e, Precedence least)
+{
+    if (!print_word(p, e))
+        print_compound(p, e, least);
+}
+
+void d2s_spl_print_expr(Printer *p, const D2sSplExpr *e, Precedence least)
+{
+    print_expr(p, e, least);
+}
+
 /* Fills each line with whole operands. One that had to be broken ends its line. */
 static void print_list(Printer *p, const D2sSplExpr *e, uint32_t first, uint32_t end)
 {
     for (uint32_t i = first; p->flat && i < end && p->out->len <= p->give_up; i++) {
         if (i > first)
             ADD(p, ", ");
-        d2s_spl_print_expr(p, e->args[i], BINDS_LAMBDA);
+        print_expr(p, e->args[i], BINDS_LAMBDA);
     }
     if (p->flat)
         return;
@@ -120,7 +148,7 @@ static void print_list(Printer *p, const D2sSplExpr *e, uint32_t first, uint32_t
         p->indent = p->line_indent;
         size_t line = p->line_start;
         if (!print_flat(p, operand, false))
-            d2s_spl_print_expr(p, operand, BINDS_LAMBDA);
+            print_expr(p, operand, BINDS_LAMBDA);
         was_broken = line != p->line_start && operand->kind != D2S_SPL_EXPR_CASE;
     }
     p->indent = outer;
@@ -128,11 +156,11 @@ static void print_list(Printer *p, const D2sSplExpr *e, uint32_t first, uint32_t
 
 static void print_predicate(Printer *p, const D2sSplExpr *e, bool negated)
 {
-    d2s_spl_print_expr(p, e->args[0], BINDS_CONCAT);
+    print_expr(p, e->args[0], BINDS_CONCAT);
     d2s_buf_add_text(p->out, e->kind == D2S_SPL_EXPR_IS_NULL ? " is " : " ");
     if (negated)
         ADD(p, "not ");
-    d2s_buf_add_text(p->out, operators[e->kind].text);
+    d2s_buf_add(p->out, operators[e->kind].text);
     if (e->kind == D2S_SPL_EXPR_IN) {
         print_list(p, e, 1, e->count);
         ADD(p, ")");
@@ -141,7 +169,7 @@ static void print_predicate(Printer *p, const D2sSplExpr *e, bool negated)
     for (uint32_t i = 1; i < e->count; i++) {
         if (i == 2)
             d2s_buf_add_text(p->out, e->kind == D2S_SPL_EXPR_LIKE ? " escape " : " and ");
-        d2s_spl_print_expr(p, e->args[i], BINDS_CONCAT);
+        print_expr(p, e->args[i], BINDS_CONCAT);
     }
 }
 
@@ -153,7 +181,7 @@ static void print_case(Printer *p, const D2sSplExpr *e)
         if (i % 2 == 0)
             space_or_line(p);
         d2s_buf_add_text(p->out, i % 2 ? " then " : i + 1 < e->count ? "when " : "else ");
-        d2s_spl_print_expr(p, e->args[i], BINDS_OR);
+        print_expr(p, e->args[i], BINDS_OR);
     }
     p->indent -= INDENT;
     space_or_line(p);
@@ -166,10 +194,10 @@ static void print_chain(Printer *p, const D2sSplExpr *e)
     for (uint32_t i = 0; i < e->count && p->out->len <= p->give_up; i++) {
         if (i) {
             space_or_line(p);
-            d2s_buf_add_text(p->out, operators[e->kind].text);
+            d2s_buf_add(p->out, operators[e->kind].text);
         }
         /* An `and` inside an `or` is bracketed, for the reader. */
-        d2s_spl_print_expr(p, e->args[i], BINDS_NOT);
+        print_expr(p, e->args[i], BINDS_NOT);
     }
     p->indent -= INDENT;
 }
@@ -200,12 +228,8 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
         d2s_spl_double_print(p->out, e->real);
         break;
     case D2S_SPL_EXPR_STRING:
-        print_quoted(p, e->text, '\'');
-        break;
     case D2S_SPL_EXPR_NAME:
-        if (e->is_bare)
-            d2s_buf_add(p->out, e->text);
-        else
+        if (!print_word(p, e))
             d2s_spl_print_name(p, e->text);
         break;
     case D2S_SPL_EXPR_CALL:
@@ -214,7 +238,7 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
     case D2S_SPL_EXPR_CAST:
     case D2S_SPL_EXPR_TRY_CAST:
         d2s_buf_add_text(p->out, e->kind == D2S_SPL_EXPR_CAST ? "cast(" : "try_cast(");
-        d2s_spl_print_expr(p, e->args[0], BINDS_OR);
+        print_expr(p, e->args[0], BINDS_OR);
         ADD(p, " as ");
         d2s_spl_type_print(p->out, e->type);
         ADD(p, ")");
@@ -231,7 +255,7 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
         d2s_buf_add_text(p->out, e->count == 2 ? "" : "(");
         print_list(p, e, 0, e->count - 1);
         d2s_buf_add_text(p->out, e->count == 2 ? " -> " : ") -> ");
-        d2s_spl_print_expr(p, e->args[e->count - 1], BINDS_OR);
+        print_expr(p, e->args[e->count - 1], BINDS_OR);
         break;
     case D2S_SPL_EXPR_NOT:
         if (has_negated_form(e->args[0])) {
@@ -239,7 +263,7 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
             break;
         }
         ADD(p, "not ");
-        d2s_spl_print_expr(p, e->args[0], BINDS_CONCAT);
+        print_expr(p, e->args[0], BINDS_CONCAT);
         break;
     case D2S_SPL_EXPR_AND:
     case D2S_SPL_EXPR_OR:
@@ -255,9 +279,8 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
         /* Without brackets the sign would join a number, or make a comment with another sign. */
         D2sSplExprKind inner = e->args[0]->kind;
         ADD(p, "-");
-        d2s_spl_print_expr(p, e->args[0],
-                           BINDS_PRIMARY +
-                               (inner == D2S_SPL_EXPR_INTEGER || inner == D2S_SPL_EXPR_DOUBLE));
+        print_expr(p, e->args[0],
+                   BINDS_PRIMARY + (inner == D2S_SPL_EXPR_INTEGER || inner == D2S_SPL_EXPR_DOUBLE));
         break;
     }
     case D2S_SPL_EXPR_EQ:
@@ -273,9 +296,9 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
     case D2S_SPL_EXPR_MODULO:
     case D2S_SPL_EXPR_CONCAT: {
         Precedence binds = operators[e->kind].binds;
-        d2s_spl_print_expr(p, e->args[0], binds + (binds == BINDS_PREDICATE));
-        d2s_buf_add_text(p->out, operators[e->kind].text);
-        d2s_spl_print_expr(p, e->args[1], binds + 1);
+        print_expr(p, e->args[0], binds + (binds == BINDS_PREDICATE));
+        d2s_buf_add(p->out, operators[e->kind].text);
+        print_expr(p, e->args[1], binds + 1);
         break;
     }
     }

@@ -33,6 +33,18 @@ static bool has_item_comments(const D2sSplStage *stage)
     return false;
 }
 
+static size_t least_width(const D2sSplStage *stage)
+{
+    size_t width = 0;
+    for (uint32_t i = 0; i < stage->operands.count; i++)
+        width += stage->operands.items[i]->least_width;
+    for (uint32_t i = 0; i < stage->items.count && width <= WIDTH; i++) {
+        const D2sSplItem *item = &stage->items.items[i];
+        width += item->name.len + (item->value ? item->value->least_width : 0);
+    }
+    return width;
+}
+
 static void print_items(Printer *p, const D2sSplStage *stage)
 {
     bool one_a_line = !p->flat && stage->instruction == D2S_SPL_EXTEND &&
@@ -108,7 +120,7 @@ static D2sSpan *print_statement(Printer *p, const D2sSplStatement *statement, bo
         ADD(p, "| ");
         size_t start = p->out->len;
         Printer attempt = flat_attempt(p);
-        bool may_be_flat = !has_item_comments(stage);
+        bool may_be_flat = least_width(stage) <= WIDTH && !has_item_comments(stage);
         if (may_be_flat)
             print_stage(&attempt, stage);
         if (!may_be_flat || !kept(&attempt, start))

@@ -93,15 +93,22 @@ bool d2s_spl_name_can_be_bare(D2sStr name)
 {
     if (!name.len || g_ascii_isdigit(name.ptr[0]))
         return false;
-    size_t letters = 0;
-    while (letters < name.len && g_ascii_isalpha(name.ptr[letters]))
-        letters++;
-    for (size_t i = letters; i < name.len; i++)
-        if (!g_ascii_isalnum(name.ptr[i]) && name.ptr[i] != '_')
-            return false;
+    enum {
+        BARE = 1,
+        LETTER = 2
+    };
+    static const uint8_t classes[256] = {['a' ... 'z'] = BARE | LETTER,
+                                         ['A' ... 'Z'] = BARE | LETTER,
+                                         ['0' ... '9'] = BARE,
+                                         ['_'] = BARE};
+    uint8_t shared = BARE | LETTER;
+    for (size_t i = 0; i < name.len; i++)
+        shared &= classes[(uint8_t)name.ptr[i]];
     /* Only the words that begin with "current_" have anything but letters. */
-    if (letters < name.len && (letters != strlen("current") || (name.ptr[0] | 0x20) != 'c'))
-        return true;
+    size_t stem = strlen("current");
+    if (!shared || (!(shared & LETTER) &&
+                    (name.len <= stem || name.ptr[stem] != '_' || (name.ptr[0] | 0x20) != 'c')))
+        return shared;
     return !d2s_spl_word_is_reserved(name) &&
            !is_among(name, instruction_like, G_N_ELEMENTS(instruction_like));
 }

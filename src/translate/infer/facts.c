@@ -24,15 +24,21 @@ void d2s_facts_assume_not_negative(D2sIrGraph *ir, D2sIr *number)
     learn(ir, number)->not_negative = true;
 }
 
+static inline bool may_learn_presence(const D2sIr *value)
+{
+    return !(value->traits & D2S_TRAIT_NOT_NULL) && value->facts.is_null == D2S_UNKNOWN &&
+           value->op != D2S_IR_NULL;
+}
+
 void d2s_facts_assume_present(D2sIrGraph *ir, D2sIr *value)
 {
-    if ((value->traits & D2S_TRAIT_NOT_NULL) || value->facts.is_null != D2S_UNKNOWN ||
-        value->op == D2S_IR_NULL)
+    if (!may_learn_presence(value))
         return;
     learn(ir, value)->is_null = D2S_NO;
     if (d2s_ir_behaves(value, D2S_OP_STRICT)) {
         for (uint32_t i = 0; i < value->count; i++)
-            d2s_facts_assume_present(ir, value->args[i]);
+            if (may_learn_presence(value->args[i]))
+                d2s_facts_assume_present(ir, value->args[i]);
     } else if (value->op == D2S_IR_IF && value->args[2]->op == D2S_IR_NULL) {
         d2s_facts_assume(ir, value->args[0], true);
         d2s_facts_assume_present(ir, value->args[1]);
@@ -91,12 +97,16 @@ void d2s_facts_assume(D2sIrGraph *ir, D2sIr *condition, bool holds)
     (holds ? assume_true : assume_not_true)(ir, condition);
 }
 
-static bool present(const D2sIr *value, int depth)
+static bool present_by_operands(const D2sIr *value, int depth);
+
+static inline bool present(const D2sIr *value, int depth)
 {
-    if ((value->traits & D2S_TRAIT_NOT_NULL) || value->facts.is_null == D2S_NO)
-        return true;
-    if (depth == 0 || value->count == 0)
-        return false;
+    return (value->traits & D2S_TRAIT_NOT_NULL) || value->facts.is_null == D2S_NO ||
+           (depth && value->count && present_by_operands(value, depth));
+}
+
+static bool present_by_operands(const D2sIr *value, int depth)
+{
     if (value->op == D2S_IR_IF) {
         D2sKnown taken = value->args[0]->facts.is_true;
         return (taken == D2S_NO || present(value->args[1], depth - 1)) &&
@@ -114,11 +124,6 @@ static bool present(const D2sIr *value, int depth)
 bool d2s_facts_present(const D2sIr *value)
 {
     return present(value, DEEPEST_LOOK);
-}
-
-bool d2s_facts_absent(const D2sIr *value)
-{
-    return value->op == D2S_IR_NULL || value->facts.is_null == D2S_YES;
 }
 
 bool d2s_facts_not_negative(const D2sIr *number)

@@ -18,9 +18,13 @@ void d2s_facts_assume_not_negative(D2sIrGraph *ir, D2sIr *number);
 /* D2S_NO means false or NULL. */
 D2sKnown d2s_facts_truth(const D2sIr *condition);
 bool d2s_facts_present(const D2sIr *value);
-bool d2s_facts_absent(const D2sIr *value);
 bool d2s_facts_not_negative(const D2sIr *number);
 /* Returns: the innermost part of `value` that is NULL exactly when it is. */
 D2sIr *d2s_facts_null_source(D2sIr *value);
 /* Returns: `value` without the choices that the facts have settled. */
 D2sIr *d2s_facts_narrow(D2sIrGraph *ir, D2sIr *value);
+
+static inline bool d2s_facts_absent(const D2sIr *value)
+{
+    return value->op == D2S_IR_NULL || value->facts.is_null == D2S_YES;
+}

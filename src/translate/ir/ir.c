@@ -80,7 +80,7 @@ typedef struct {
     uint32_t count;
 } Key;
 
-static uint32_t hash_of(const Key *key)
+static inline uint32_t hash_of(const Key *key)
 {
     const uint64_t odd = 0x9E3779B97F4A7C15U;
     uint64_t hash = ((uint64_t)key->op << 32 | key->type) * odd + (uint64_t)key->number;
@@ -91,7 +91,7 @@ static uint32_t hash_of(const Key *key)
     return (uint32_t)(((hash ^ hash >> 32) * odd) >> 32);
 }
 
-static bool has_key(const D2sIr *node, const Key *key)
+static inline bool has_key(const D2sIr *node, const Key *key)
 {
     if (node->op != key->op || node->type != key->type || node->integer != key->number ||
         node->count != key->count || !d2s_str_equal(node->text, key->text))
@@ -118,12 +118,11 @@ static void widen_table(D2sIrGraph *ir)
     ir->table_size = size;
 }
 
-static D2sIr *new_node(D2sIrGraph *ir, const Key *key, uint32_t hash)
+G_ALWAYS_INLINE static inline D2sIr *new_node(D2sIrGraph *ir, const Key *key, uint32_t hash)
 {
-    /* A copy of this is much quicker than the string instruction that would zero a node. */
-    static const D2sIr blank = {.holder = D2S_NO_FIELD};
     D2sIr *node = d2s_arena_alloc(ir->arena, sizeof *node + key->count * sizeof(D2sIr *));
-    memcpy(node, &blank, sizeof *node);
+    d2s_arena_zero(node, sizeof *node);
+    node->holder = D2S_NO_FIELD;
     node->op = key->op;
     node->type = key->type;
     node->id = ir->node_count++;
@@ -133,15 +132,22 @@ static D2sIr *new_node(D2sIrGraph *ir, const Key *key, uint32_t hash)
     node->integer = key->number;
     node->text = key->text;
     size_t size = key->text.len + (key->count == 0 ? 2 : d2s_ir_ops[key->op].function.len ? 10 : 5);
+    uint64_t parameters = 0;
+    uint32_t height = 0;
+    uint8_t splits = 0;
+    bool may_fail = false;
     for (uint32_t i = 0; i < key->count; i++) {
         D2sIr *arg = node->args[i] = key->args[i];
         size += arg->size;
-        node->height = MAX(node->height, arg->height + 1);
-        node->parameters |= arg->parameters;
-        node->splits |= arg->splits;
-        node->may_fail |= arg->may_fail;
+        height = MAX(height, arg->height + 1);
+        parameters |= arg->parameters;
+        splits |= arg->splits;
+        may_fail |= arg->may_fail;
     }
-    ir->tallest = MAX(ir->tallest, node->height);
+    node->height = height;
+    node->parameters = parameters;
+    node->splits = splits;
+    ir->tallest = MAX(ir->tallest, height);
     node->size = (uint32_t)MIN(size, LARGEST_SIZE);
     if (key->op == D2S_IR_PARAMETER)
         node->parameters = (uint64_t)1 << key->number;
@@ -151,20 +157,22 @@ static D2sIr *new_node(D2sIrGraph *ir, const Key *key, uint32_t hash)
         for (uint32_t i = 0; i + 1 < key->count; i++)
             node->parameters &= ~key->args[i]->parameters;
     node->traits = d2s_infer_traits(node);
-    node->may_fail = (node->may_fail && !d2s_ir_behaves(node, D2S_OP_NEEDS_TRY)) ||
-                     d2s_infer_operation_may_fail(node);
+    node->may_fail =
+        (may_fail && !d2s_ir_behaves(node, D2S_OP_NEEDS_TRY)) || d2s_infer_operation_may_fail(node);
     return node;
 }
 
-static D2sIr *intern(D2sIrGraph *ir, const Key *key)
+/* Inlined, so that a leaf is spared the loops over operands and a call the text. */
+G_ALWAYS_INLINE static inline D2sIr *intern(D2sIrGraph *ir, const Key *key)
 {
-    if (3 * ir->node_count >= ir->table_size)
-        widen_table(ir);
     uint32_t hash = hash_of(key), at = hash & (ir->table_size - 1);
     for (; ir->table[at]; at = (at + 1) & (ir->table_size - 1))
         if (ir->table[at]->hash == hash && has_key(ir->table[at], key))
             return ir->table[at];
-    return ir->table[at] = new_node(ir, key, hash);
+    D2sIr *node = ir->table[at] = new_node(ir, key, hash);
+    if (3 * ir->node_count >= ir->table_size)
+        widen_table(ir);
+    return node;
 }
 
 D2sIr *d2s_ir_leaf(D2sIrGraph *ir, D2sIrOp op, D2sIrType type, int64_t number, D2sStr text)
@@ -175,6 +183,7 @@ D2sIr *d2s_ir_leaf(D2sIrGraph *ir, D2sIrOp op, D2sIrType type, int64_t number, D
 void d2s_ir_graph_init(D2sIrGraph *ir, D2sArena *arena, bool rewrite)
 {
     *ir = (D2sIrGraph){arena, rewrite};
+    widen_table(ir);
     ir->yes = d2s_ir_leaf(ir, D2S_IR_BOOLEAN, D2S_TYPE_BOOLEAN, true, (D2sStr){0});
     ir->no = d2s_ir_leaf(ir, D2S_IR_BOOLEAN, D2S_TYPE_BOOLEAN, false, (D2sStr){0});
     ir->empty = d2s_ir_leaf(ir, D2S_IR_STRING, D2S_TYPE_VARCHAR, 0, D2S_STR(""));

@@ -28,6 +28,12 @@ D2sStr d2s_constant_text(D2sLower *lw, D2sTerm term, const char *what)
     return text->text;
 }
 
+D2sStr d2s_constant_text_of(D2sLower *lw, const D2sDslNode *node, const char *what)
+{
+    return d2s_lower_is_plain_text(node) ? node->text
+                                         : d2s_constant_text(lw, d2s_lower_expr(lw, node), what);
+}
+
 int64_t d2s_constant_int(D2sLower *lw, D2sTerm term, const char *what)
 {
     const D2sIr *number = d2s_term_only(&term, D2S_KIND_INT);

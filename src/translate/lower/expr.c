@@ -3,10 +3,18 @@
 
 #include "translate/lower/lower.h"
 
-static D2sTerm lower_string(D2sLower *lw, D2sStr text)
+bool d2s_lower_is_plain_text(const D2sDslNode *node)
 {
-    ptrdiff_t opening = d2s_str_find(text, D2S_STR("${"), 0);
-    if (opening < 0 || d2s_str_find(text, D2S_STR("}"), opening + 3) < 0)
+    if (node->kind != D2S_DSL_STRING || !memchr(node->text.ptr, '$', node->text.len))
+        return node->kind == D2S_DSL_STRING;
+    ptrdiff_t opening = d2s_str_find(node->text, D2S_STR("${"), 0);
+    return opening < 0 || d2s_str_find(node->text, D2S_STR("}"), opening + 3) < 0;
+}
+
+static D2sTerm lower_string(D2sLower *lw, const D2sDslNode *node)
+{
+    D2sStr text = node->text;
+    if (d2s_lower_is_plain_text(node))
         return D2S_TERM(STR, STR(text));
     D2S_REST_ON_GUESS(lw, DSL_PARAM_TEXT);
     return D2S_TERM(STR, d2s_ir_leaf(GRAPH, D2S_IR_TEMPLATE, D2S_TYPE_VARCHAR, 0, text));
@@ -124,7 +132,7 @@ D2sTerm d2s_lower_expr(D2sLower *lw, const D2sDslNode *node)
             d2s_lower_refuse(lw, "Use a smaller number.", "a literal is too large for a float");
         return D2S_TERM(FLOAT, REAL(node->real));
     case D2S_DSL_STRING:
-        return lower_string(lw, node->text);
+        return lower_string(lw, node);
     case D2S_DSL_BYTES:
         return lower_bytes(lw, node->text);
     case D2S_DSL_LIST:

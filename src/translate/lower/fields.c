@@ -50,11 +50,15 @@ static D2sIr *value_in(D2sLower *lw, D2sAssigned assigned, D2sOthers others, uin
                          : d2s_others_get(lw, others.history, lw->plan.inputs.items[slot]);
 }
 
+static D2sIr *get(D2sLower *lw, uint32_t slot)
+{
+    D2sIr *value = value_in(lw, lw->fields.items[slot], lw->others, slot);
+    return d2s_facts_narrow(GRAPH, d2s_ir_hint(value, lw->plan.inputs.items[slot]->text));
+}
+
 D2sIr *d2s_field_get(D2sLower *lw, D2sStr name)
 {
-    uint32_t slot = slot_of(lw, name);
-    D2sIr *value = value_in(lw, lw->fields.items[slot], lw->others, slot);
-    return d2s_facts_narrow(GRAPH, d2s_ir_hint(value, name));
+    return get(lw, slot_of(lw, name));
 }
 
 static void assign(D2sLower *lw, uint32_t slot, D2sAssigned value)
@@ -84,14 +88,20 @@ static D2sIr *checked_time(D2sLower *lw, D2sIr *text)
     return CAST(seconds, VARCHAR);
 }
 
-void d2s_field_put(D2sLower *lw, D2sStr name, D2sIr *text)
+static void put(D2sLower *lw, uint32_t slot, D2sIr *text)
 {
+    D2sStr name = lw->plan.inputs.items[slot]->text;
     if (is_time_fraction(name) && text->op != D2S_IR_NULL)
         d2s_lower_refuse(lw, "Set the field in the SPL by hand, to an integer.",
                          "what the DSL does with __time_ns_part__ is not documented");
     if (is_time(name) && !d2s_facts_present(text))
         D2S_STATE_CONDITION(lw, TIME_KEPT);
-    assign(lw, slot_of(lw, name), (D2sAssigned){text, GRAPH->step});
+    assign(lw, slot, (D2sAssigned){text, GRAPH->step});
+}
+
+void d2s_field_put(D2sLower *lw, D2sStr name, D2sIr *text)
+{
+    put(lw, slot_of(lw, name), text);
 }
 
 static D2sIr *mode_allows(D2sLower *lw, D2sIr *old, D2sDslMode mode)
@@ -119,17 +129,18 @@ void d2s_field_write(D2sLower *lw, D2sStr name, D2sIr *text, D2sDslMode mode)
 {
     if (d2s_facts_absent(text))
         return;
-    D2sIr *old = d2s_field_get(lw, name);
+    uint32_t slot = slot_of(lw, name);
+    D2sIr *old = get(lw, slot);
     d2s_ir_hint(text, name);
     if (!is_time(name)) {
-        d2s_field_put(lw, name, d2s_field_after_write(lw, old, text, mode));
+        put(lw, slot, d2s_field_after_write(lw, old, text, mode));
         return;
     }
     D2sIr *written = ONLY_IF(mode_allows(lw, old, mode), text);
     if (mode.skips_empty)
         written = ONLY_IF(IR(NE, text, TEXT("")), written);
     D2sIr *time = IR(COALESCE, checked_time(lw, written), old);
-    assign(lw, slot_of(lw, name), (D2sAssigned){time, GRAPH->step});
+    assign(lw, slot, (D2sAssigned){time, GRAPH->step});
 }
 
 /* A field that either side changed, and what each left in it. */

@@ -40,6 +40,8 @@ void d2s_lower_step(D2sLower *lw, const D2sDslNode *call);
 D2sTerm d2s_lower_call(D2sLower *lw, const D2sDslNode *call);
 
 /* expr.c */
+/* Whether it is a string literal with no ${KEY}. Most names and options are, and need no node. */
+bool d2s_lower_is_plain_text(const D2sDslNode *node);
 D2sTerm d2s_lower_expr(D2sLower *lw, const D2sDslNode *node);
 D2sIr *d2s_lower_condition(D2sLower *lw, const D2sDslNode *node);
 /* A dict of these keys and values, which alternate. The keys must be constants. */
@@ -50,7 +52,7 @@ D2sTerm d2s_lower_dict(D2sLower *lw, const D2sDslNode *const *items, uint32_t co
 #define ARG_NODE(name) d2s_dsl_arg(lw->call, name)
 #define ARG(name) d2s_lower_expr(lw, ARG_NODE(name))
 #define ARG_IS_NONE(name) (ARG_NODE(name)->kind == D2S_DSL_NONE)
-#define CONSTANT_TEXT(name) d2s_constant_text(lw, ARG(name), name)
+#define CONSTANT_TEXT(name) d2s_constant_text_of(lw, ARG_NODE(name), name)
 #define CONSTANT_INT(name) d2s_constant_int(lw, ARG(name), name)
 #define CONSTANT_FLAG(name) d2s_constant_flag(lw, ARG(name), name)
 #define IS_CALL_OF(name) (lw->call->call.function->id == D2S_DSL_FN_##name)
@@ -59,6 +61,7 @@ D2sTerm d2s_lower_dict(D2sLower *lw, const D2sDslNode *const *items, uint32_t co
 typedef D2S_LIST(D2sStr) D2sNames;
 
 D2sStr d2s_constant_text(D2sLower *lw, D2sTerm term, const char *what);
+D2sStr d2s_constant_text_of(D2sLower *lw, const D2sDslNode *node, const char *what);
 int64_t d2s_constant_int(D2sLower *lw, D2sTerm term, const char *what);
 bool d2s_constant_flag(D2sLower *lw, D2sTerm term, const char *what);
 const D2sFixed *d2s_constant_fixed(D2sLower *lw, D2sTerm term, const char *what);

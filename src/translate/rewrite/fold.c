@@ -126,15 +126,17 @@ static D2sIr *fold_operation(D2sIrGraph *ir, const D2sIrCall *call)
 
 D2sIr *d2s_rewrite_fold_constants(D2sIrGraph *ir, const D2sIrCall *call)
 {
-    bool is_strict = d2s_ir_ops[call->op].behaviour & D2S_OP_STRICT, all_constant = true;
+    if (call->op == D2S_IR_IS_NULL)
+        return d2s_facts_absent(call->args[0]) ? YES : d2s_facts_present(call->args[0]) ? NO : NULL;
+    if (!(d2s_ir_ops[call->op].behaviour & D2S_OP_STRICT))
+        return NULL;
+    bool all_constant = true;
     for (uint32_t i = 0; i < call->count; i++) {
-        if (is_strict && d2s_facts_absent(call->args[i]))
+        if (d2s_facts_absent(call->args[i]))
             return d2s_ir_null(ir, call->type);
         all_constant &= d2s_ir_is_constant(call->args[i]);
     }
-    if (call->op == D2S_IR_IS_NULL)
-        return d2s_facts_absent(call->args[0]) ? YES : d2s_facts_present(call->args[0]) ? NO : NULL;
-    return all_constant && is_strict ? fold_operation(ir, call) : NULL;
+    return all_constant ? fold_operation(ir, call) : NULL;
 }
 
 /* SPL works in 32 bits when both operands fit there, and would overflow. */

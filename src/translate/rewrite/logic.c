@@ -20,7 +20,8 @@ static D2sIr *junction_of(D2sIrGraph *ir, D2sIrOp op, const D2sIrList *operands)
 }
 
 /* Adds what the earlier operands leave open. Returns: false if this one decides the whole. */
-static bool add_operand(D2sIrGraph *ir, D2sIrOp op, D2sIrList *operands, D2sIr *operand)
+static bool add_operand(D2sIrGraph *ir, D2sIrOp op, D2sIrList *operands, D2sIr *operand,
+                        bool is_last)
 {
     bool is_and = op == D2S_IR_AND;
     D2sKnown known = d2s_facts_truth(operand);
@@ -28,12 +29,14 @@ static bool add_operand(D2sIrGraph *ir, D2sIrOp op, D2sIrList *operands, D2sIr *
         return (known == D2S_YES) == is_and;
     if (operand->op == op) {
         for (uint32_t i = 0; i < operand->count; i++)
-            if (!add_operand(ir, op, operands, operand->args[i]))
+            if (!add_operand(ir, op, operands, operand->args[i],
+                             is_last && i + 1 == operand->count))
                 return false;
         return true;
     }
     D2S_PUSH(ir->arena, operands, operand);
-    d2s_facts_assume(ir, operand, is_and);
+    if (!is_last)
+        d2s_facts_assume(ir, operand, is_and);
     return true;
 }
 
@@ -136,14 +139,16 @@ D2sIr *d2s_rewrite_flatten_junction(D2sIrGraph *ir, const D2sIrCall *call)
     uint32_t mark = d2s_facts_mark(ir);
     bool open = true;
     for (uint32_t i = 0; open && i < call->count; i++)
-        open = add_operand(ir, call->op, &operands, without_settled(ir, call->args[i]));
+        open = add_operand(ir, call->op, &operands, without_settled(ir, call->args[i]),
+                           i + 1 == call->count);
     d2s_facts_undo(ir, mark);
     if (!open)
         return call->op == D2S_IR_AND ? NO : YES;
-    if (ir->rewrite && call->op == D2S_IR_AND) {
+    bool may_shorten = ir->rewrite && operands.count > 1;
+    if (may_shorten && call->op == D2S_IR_AND) {
         merge_exclusions(ir, &operands);
         drop_implied_presence(&operands);
-    } else if (ir->rewrite) {
+    } else if (may_shorten) {
         merge_memberships(ir, &operands);
     }
     return junction_of(ir, call->op, &operands);

@@ -10,7 +10,9 @@ enum {
     DECIMAL_PLACES = 20,
 };
 
-static D2sSplExpr *new_expr(D2sScheduler *s, D2sSplExprKind kind, uint32_t count)
+static inline const D2sSplExpr *emit(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node);
+
+static inline D2sSplExpr *new_expr(D2sScheduler *s, D2sSplExprKind kind, uint32_t count)
 {
     D2sSplExpr *expr = d2s_arena_alloc(s->arena, sizeof *expr + count * sizeof(D2sSplExpr *));
     *expr = (D2sSplExpr){kind, count, (const D2sSplExpr **)(expr + 1)};
@@ -106,7 +108,7 @@ static const D2sSplExpr *emit_text(D2sScheduler *s, const D2sPipeline *pipeline,
         if (parts[i]->op == D2S_IR_STRING || parts[i]->op == D2S_IR_TEMPLATE)
             add_string(s, &pieces, parts[i]);
         else
-            D2S_PUSH(s->arena, &pieces, d2s_emit(s, pipeline, parts[i]));
+            D2S_PUSH(s->arena, &pieces, emit(s, pipeline, parts[i]));
     return joined(s, pieces.items, pieces.count);
 }
 
@@ -147,7 +149,7 @@ static D2sSplExpr *with_operands(D2sScheduler *s, const D2sPipeline *pipeline, D
 {
     D2sSplExpr *expr = new_expr(s, kind, node->count);
     for (uint32_t i = 0; i < node->count; i++)
-        expr->args[i] = d2s_emit(s, pipeline, node->args[i]);
+        expr->args[i] = emit(s, pipeline, node->args[i]);
     return expr;
 }
 
@@ -156,15 +158,15 @@ static const D2sSplExpr *emit_choice(D2sScheduler *s, const D2sPipeline *pipelin
     Exprs parts = {0};
     do {
         D2sIr *then = node->args[1];
-        D2S_PUSH(s->arena, &parts, d2s_emit(s, pipeline, node->args[0]));
+        D2S_PUSH(s->arena, &parts, emit(s, pipeline, node->args[0]));
         D2S_PUSH(s->arena, &parts,
                  then->op == D2S_IR_NULL && node->args[2]->op != D2S_IR_NULL
                      ? new_expr(s, D2S_SPL_EXPR_NULL, 0)
-                     : d2s_emit(s, pipeline, then));
+                     : emit(s, pipeline, then));
         node = node->args[2];
     } while (node->op == D2S_IR_IF && d2s_holder(pipeline, node) == D2S_NO_FIELD);
     if (node->op != D2S_IR_NULL)
-        D2S_PUSH(s->arena, &parts, d2s_emit(s, pipeline, node));
+        D2S_PUSH(s->arena, &parts, emit(s, pipeline, node));
     if (parts.count <= 3)
         return call_of(s, "if", parts.items, parts.count);
     D2sSplExpr *choice = new_expr(s, D2S_SPL_EXPR_CASE, 0);
@@ -198,7 +200,7 @@ static const D2sSplExpr *emit_coalesce(D2sScheduler *s, const D2sPipeline *pipel
     D2sSplExpr *call = new_expr(s, D2S_SPL_EXPR_CALL, candidates.count);
     call->text = d2s_ir_ops[node->op].function;
     for (uint32_t i = 0; i < candidates.count; i++)
-        call->args[i] = d2s_emit(s, pipeline, candidates.items[i]);
+        call->args[i] = emit(s, pipeline, candidates.items[i]);
     return candidates.count == 1 ? call->args[0] : call;
 }
 
@@ -230,11 +232,11 @@ const D2sSplExpr *d2s_emit_where(D2sScheduler *s, const D2sPipeline *pipeline,
                                  const D2sIrList *conditions)
 {
     if (conditions->count == 1)
-        return d2s_emit(s, pipeline, conditions->items[0]);
+        return emit(s, pipeline, conditions->items[0]);
     /* A failure drops the event, as false would. */
     D2sSplExpr *all = new_expr(s, D2S_SPL_EXPR_AND, conditions->count);
     for (uint32_t i = 0; i < conditions->count; i++)
-        all->args[i] = d2s_emit(s, pipeline, conditions->items[i]);
+        all->args[i] = emit(s, pipeline, conditions->items[i]);
     return all;
 }
 
@@ -339,16 +341,13 @@ static uint32_t measure(D2sSplExpr *expr)
     return expr->least_width = MIN(width, UINT16_MAX);
 }
 
-static const D2sSplExpr *emit_reference(D2sScheduler *s, uint32_t field)
+static const D2sSplExpr *add_reference(D2sScheduler *s, uint32_t field)
 {
     while (s->references.count <= field)
         D2S_PUSH(s->arena, &s->references, NULL);
-    if (!s->references.items[field]) {
-        D2sSplExpr *name = (D2sSplExpr *)d2s_emit_word(s, D2S_SPL_EXPR_NAME, s->names.items[field]);
-        name->is_bare = d2s_spl_name_can_be_bare(name->text);
-        s->references.items[field] = name;
-    }
-    return s->references.items[field];
+    D2sSplExpr *name = (D2sSplExpr *)d2s_emit_word(s, D2S_SPL_EXPR_NAME, s->names.items[field]);
+    name->is_bare = d2s_spl_name_can_be_bare(name->text);
+    return s->references.items[field] = name;
 }
 
 static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
@@ -356,7 +355,7 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
     uint32_t count;
     D2sIr *const *operands = d2s_operands(s, node, &count);
     if (operands != node->args)
-        return d2s_emit(s, pipeline, operands[0]);
+        return emit(s, pipeline, operands[0]);
     switch (node->op) {
     case D2S_IR_NULL ... D2S_IR_DOUBLE:
         return emit_constant(s, node);
@@ -376,13 +375,13 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
     case D2S_IR_COALESCE:
         return emit_coalesce(s, pipeline, node);
     case D2S_IR_NOT_TRUE: {
-        const D2sSplExpr *args[] = {d2s_emit(s, pipeline, operands[0]), emit_constant(s, NO)};
+        const D2sSplExpr *args[] = {emit(s, pipeline, operands[0]), emit_constant(s, NO)};
         return around(s, D2S_SPL_EXPR_NOT, call_of(s, "coalesce", args, 2));
     }
     case D2S_IR_CAST:
     case D2S_IR_TRY_CAST:
         return cast_of(s, node->op == D2S_IR_CAST ? D2S_SPL_EXPR_CAST : D2S_SPL_EXPR_TRY_CAST,
-                       d2s_emit(s, pipeline, operands[0]), node->type);
+                       emit(s, pipeline, operands[0]), node->type);
     case D2S_IR_HOLE: {
         const D2sSplExpr *place = d2s_emit_word(s, D2S_SPL_EXPR_STRING, node->text);
         return call_of(s, d2s_ir_ops[node->op].function.ptr, &place, 1);
@@ -394,17 +393,32 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
     }
 }
 
-const D2sSplExpr *d2s_emit(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
+static G_NO_INLINE const D2sSplExpr *emit_value(D2sScheduler *s, const D2sPipeline *pipeline,
+                                                D2sIr *node)
 {
-    s->result.is_too_long |= ++s->written > D2S_BYTES_MOST;
+    s->result.is_too_long |= s->written > D2S_BYTES_MOST;
     if (s->result.is_too_long)
         return new_expr(s, D2S_SPL_EXPR_NULL, 0);
-    uint32_t field = d2s_holder(pipeline, node);
-    if (field != D2S_NO_FIELD)
-        return emit_reference(s, field);
-    if (node->op == D2S_IR_STRING && is_plain(node->text))
-        return d2s_emit_word(s, D2S_SPL_EXPR_STRING, node->text);
     D2sSplExpr *expr = (D2sSplExpr *)emit_node(s, pipeline, node);
     measure(expr);
     return expr;
+}
+
+/* Half of all operands are fields or plain strings. */
+static inline const D2sSplExpr *emit(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
+{
+    s->written++;
+    uint32_t field = d2s_holder(pipeline, node);
+    if (field != D2S_NO_FIELD)
+        return field < s->references.count && s->references.items[field]
+                   ? s->references.items[field]
+                   : add_reference(s, field);
+    if (node->op == D2S_IR_STRING && is_plain(node->text))
+        return d2s_emit_word(s, D2S_SPL_EXPR_STRING, node->text);
+    return emit_value(s, pipeline, node);
+}
+
+const D2sSplExpr *d2s_emit(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
+{
+    return emit(s, pipeline, node);
 }

@@ -17,10 +17,9 @@ typedef struct {
 } D2sWrite;
 
 typedef struct D2sNote {
-    D2sIr *spelling;           /* in SPL's own functions, for an operation that is Python's */
-    const D2sSplExpr *literal; /* of a constant, once it has been written */
-    uint32_t written;          /* a mark, for what a trunk is about to write */
-    uint32_t mark;             /* of the latest walk */
+    D2sIr *spelling;  /* in SPL's own functions, for an operation that is Python's */
+    uint32_t written; /* a mark, for what a trunk is about to write */
+    uint32_t mark;    /* of the latest walk */
 
     /* These count only in the run of stages `run`. */
     uint32_t run, owner, uses, weight, depth, readers;

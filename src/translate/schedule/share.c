@@ -26,7 +26,7 @@ static inline D2sNote *note_of(Sharing *sharing, D2sIr *node)
 {
     D2sNote *note = d2s_note(sharing->s, node);
     if (note->run != sharing->number)
-        *note = (D2sNote){note->spelling, note->literal, .run = sharing->number};
+        *note = (D2sNote){note->spelling, .run = sharing->number};
     return note;
 }
 

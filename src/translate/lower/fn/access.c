@@ -2,8 +2,11 @@
 #include "translate/lower/lower.h"
 
 /* NULL if the name is no text. */
-static D2sIr *field_named(D2sLower *lw, D2sTerm name)
+static D2sIr *field_named(D2sLower *lw, const D2sDslNode *node)
 {
+    if (d2s_lower_is_plain_text(node) && node->text.len)
+        return d2s_field_get(lw, node->text);
+    D2sTerm name = d2s_lower_expr(lw, node);
     D2sIr *text = d2s_term_only(&name, D2S_KIND_STR);
     if (text)
         return d2s_others_named(lw, text);
@@ -23,14 +26,15 @@ D2sTerm d2s_lower_field_value(D2sLower *lw, const D2sDslNode *call)
 {
     D2sIrList values = {0};
     for (uint32_t i = 0; i < call->count; i++)
-        D2S_PUSH(lw->arena, &values, field_named(lw, d2s_lower_expr(lw, call->items[i])));
+        D2S_PUSH(lw->arena, &values, field_named(lw, call->items[i]));
     D2sIr *first = values.count == 1 ? values.items[0] : IR_LIST(COALESCE, values);
-    return d2s_term_or(lw, D2S_TERM(STR, first), ARG("default"));
+    return ARG_IS_NONE("default") ? D2S_TERM(STR, first)
+                                  : d2s_term_or(lw, D2S_TERM(STR, first), ARG("default"));
 }
 
 D2sTerm d2s_lower_has_field(D2sLower *lw, const D2sDslNode *call)
 {
-    D2sIr *value = field_named(lw, d2s_lower_expr(lw, d2s_dsl_arg(call, "name")));
+    D2sIr *value = field_named(lw, d2s_dsl_arg(call, "name"));
     return d2s_term_bool(lw, IS_CALL_OF(e_has) ? PRESENT(value) : ABSENT(value));
 }
 

@@ -33,7 +33,7 @@ static const D2sDslNode *with_literal_text(D2sLower *lw, const D2sDslNode *node)
         data = with_literal_text(lw, data);
     } else {
         D2sDslNode literal = {D2S_DSL_STRING, data->span,
-                              .text = d2s_constant_text(lw, d2s_lower_expr(lw, data), "table")};
+                              .text = d2s_constant_text_of(lw, data, "table")};
         data = d2s_arena_copy(lw->arena, &literal, sizeof literal);
     }
     D2sDslNode *copy = d2s_arena_copy(lw->arena, node, sizeof *node);
@@ -108,7 +108,7 @@ D2sTerm d2s_lower_table_dict(D2sLower *lw, const D2sDslNode *call)
 /* The binder has written in every parameter that was given. */
 D2sTerm d2s_lower_parameter(D2sLower *lw, const D2sDslNode *call)
 {
-    D2sStr key = d2s_constant_text(lw, d2s_lower_expr(lw, d2s_dsl_arg(call, "param")), "param");
+    D2sStr key = d2s_constant_text_of(lw, d2s_dsl_arg(call, "param"), "param");
     D2sStr type = CONSTANT_TEXT("type");
     if (type.len != strlen("raw") || g_ascii_strncasecmp(type.ptr, "raw", type.len) != 0 ||
         !ARG_IS_NONE("default") || memchr(key.ptr, '}', key.len))

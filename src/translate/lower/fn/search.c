@@ -89,14 +89,14 @@ D2sIr *d2s_lower_query(D2sLower *lw, D2sStr text)
 
 D2sTerm d2s_lower_search(D2sLower *lw, const D2sDslNode *call)
 {
-    D2sTerm query = d2s_lower_expr(lw, d2s_dsl_arg(call, "query"));
-    return d2s_term_bool(lw, d2s_lower_query(lw, d2s_constant_text(lw, query, "query")));
+    return d2s_term_bool(
+        lw, d2s_lower_query(lw, d2s_constant_text_of(lw, d2s_dsl_arg(call, "query"), "query")));
 }
 
 static D2sIr *field_matches(D2sLower *lw, const D2sDslNode *field, const D2sDslNode *pattern)
 {
     D2sIr *text = d2s_others_named(lw, d2s_term_need(lw, d2s_lower_expr(lw, field), D2S_KIND_STR));
-    D2sStr source = d2s_constant_text(lw, d2s_lower_expr(lw, pattern), "regex");
+    D2sStr source = d2s_constant_text_of(lw, pattern, "regex");
     bool whole = CONSTANT_FLAG("full");
     if (d2s_regex_is_literal(source))
         return whole ? IR(EQ, text, STR(source)) : d2s_text_contains(lw, text, STR(source));

@@ -185,7 +185,7 @@ void d2s_lower_rename(D2sLower *lw, const D2sDslNode *call)
     for (uint32_t i = 0; i < call->count; i += 2) {
         Selection *selection = new_selection(lw);
         add_pattern(lw, selection, selection, d2s_lower_expr(lw, call->items[i]), is_regex);
-        D2sStr to = d2s_constant_text(lw, d2s_lower_expr(lw, call->items[i + 1]), "new name");
+        D2sStr to = d2s_constant_text_of(lw, call->items[i + 1], "new name");
         if (selection->exact.count == 1 && !selection->regexes.count)
             rename_one(lw, selection->exact.items[0], to);
         else
@@ -207,7 +207,7 @@ static void drop_packed(D2sLower *lw, Selection *included, Selection *excluded)
 
 void d2s_lower_pack_fields(D2sLower *lw, const D2sDslNode *call)
 {
-    D2sStr output = d2s_constant_text(lw, d2s_lower_expr(lw, call->call.args[0]), "output field");
+    D2sStr output = d2s_constant_text_of(lw, call->call.args[0], "output field");
     Selection *included = new_selection(lw), *excluded = new_selection(lw);
     add_pattern(lw, included, included, ARG("include"), true);
     if (!ARG_IS_NONE("exclude"))
