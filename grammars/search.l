@@ -3,8 +3,9 @@
 #include "gen/search.tab.h"
 #define YYSTYPE D2S_SEARCH_YYSTYPE
 }
-%option reentrant bison-bridge prefix="d2s_search_yy" extra-type="D2sSearchParser *" 8bit
+%option reentrant bison-bridge prefix="d2s_search_yy" extra-type="D2sSearchParser *" 8bit full ecs
 %option never-interactive noyywrap nounput noinput nodefault warn case-insensitive
+%option noyyalloc noyyrealloc noyyfree
 
 %{
 #define YY_FATAL_ERROR(message) ((void)yy_fatal_error, g_log(NULL, G_LOG_LEVEL_ERROR, "%s", message))
@@ -47,3 +48,22 @@ not|"!"     return SEARCH_NOT;
 "："                REFUSE("a full-width colon outside quotes");
 .                   return SEARCH_D2S_SEARCH_YYUNDEF;
 <<EOF>>             return yyextra->token = (D2sStr){0}, 0;
+
+%%
+
+/* A query is short, and its scanner makes five small allocations. */
+void *yyalloc(yy_size_t size, yyscan_t scanner)
+{
+    return d2s_arena_alloc(yyget_extra(scanner)->arena, size);
+}
+
+/* Flex widens only a buffer that it refills, or a stack of several. */
+void *yyrealloc(void *memory G_GNUC_UNUSED, yy_size_t size G_GNUC_UNUSED,
+                yyscan_t scanner G_GNUC_UNUSED)
+{
+    g_assert_not_reached();
+}
+
+void yyfree(void *memory G_GNUC_UNUSED, yyscan_t scanner G_GNUC_UNUSED)
+{
+}

@@ -40,7 +40,9 @@ static int perform(CliUsage usage, Dsl2splResult *(*operation)(const Dsl2splRequ
     if (html || format == DSL2SPL_HTML)
         dsl2spl_set(request, "links", NULL);
 
-    g_autoptr(Dsl2splResult) result = cli_perform(operation, request);
+    /* The program ends next, and freeing a fleet's report would take a twentieth of its time. */
+    static Dsl2splResult *volatile result;
+    result = cli_perform(operation, request);
     const char *const paths[] = {
         [DSL2SPL_SARIF] = sarif, [DSL2SPL_JUNIT] = junit, [DSL2SPL_HTML] = html};
     for (Dsl2splFormat saved = 0; saved < G_N_ELEMENTS(paths); saved++)

@@ -144,7 +144,6 @@ const D2sSearch *d2s_search_parse(D2sArena *arena, D2sStr query, const char **er
     d2s_search_yylex_init_extra(&parser, &parser.scanner);
     d2s_search_yy_scan_bytes(query.ptr, (int)query.len, parser.scanner);
     d2s_search_yyparse(&parser);
-    d2s_search_yylex_destroy(parser.scanner);
     *error = parser.error;
     return parser.error ? NULL : parser.result;
 }

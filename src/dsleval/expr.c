@@ -216,7 +216,12 @@ static void prepare_call(D2sDslProgram *program, D2sExpr *expr)
 {
     const D2sDslFunction *function = expr->call.node->call.function;
     D2sDslFunctionId id = expr->call.id = function->id;
-    if (id == D2S_DSL_FN_op_if) {
+    const D2sDslNode *node = expr->call.node;
+    if (id == D2S_DSL_FN_v && node->count == 1 && node->items[0]->kind == D2S_DSL_STRING &&
+        read_literal(node->call.args[0], &expr->value)) {
+        expr->evaluate = evaluate_field;
+        expr->field = node->items[0]->text;
+    } else if (id == D2S_DSL_FN_op_if) {
         prepare_lazy(program, expr, evaluate_if);
     } else if (id == D2S_DSL_FN_op_and || id == D2S_DSL_FN_op_or) {
         prepare_lazy(program, expr, evaluate_logic);
@@ -230,12 +235,6 @@ static void prepare_call(D2sDslProgram *program, D2sExpr *expr)
         D2sBody body = *program->bodies[id];
         body.is_volatile |= function->is_global || function->family == D2S_DSL_FAMILY_CHECK;
         prepare_eager(program, expr, body);
-        if (id == D2S_DSL_FN_v && expr->call.count == 1 && !expr->operands.count &&
-            expr->call.items[0].kind == D2S_VALUE_STR) {
-            expr->evaluate = evaluate_field;
-            expr->field = expr->call.items[0].text;
-            expr->value = expr->call.args[0];
-        }
     }
 }
 

@@ -30,10 +30,8 @@ static bool spell(const Speller *speller, D2sRx node, Spellings *out);
 
 static bool add_spelling(const Speller *speller, Spellings *out, D2sStr first, D2sStr second)
 {
-    D2sBuf text = {.arena = speller->arena};
-    d2s_buf_add(&text, first);
-    d2s_buf_add(&text, second);
-    D2S_PUSH(speller->arena, out, d2s_buf_str(&text));
+    D2sStr text = d2s_str_concat(speller->arena, first, second);
+    D2S_PUSH(speller->arena, out, text);
     return out->count <= speller->limit && text.len <= 4096;
 }
 

@@ -4,13 +4,6 @@
 
 #define GRAPH ir
 
-D2sIr *d2s_rewrite_typed_source(const D2sIr *text)
-{
-    bool is_int_text = text->op == D2S_IR_CAST && text->type == D2S_TYPE_VARCHAR &&
-                       text->args[0]->type == D2S_TYPE_BIGINT;
-    return is_int_text || text->op == D2S_IR_FLOAT_TO_TEXT ? text->args[0] : NULL;
-}
-
 /* Reading back a number that was just written as text; casting to the type that a value has. */
 D2sIr *d2s_rewrite_drop_cast(D2sIrGraph *ir, const D2sIrCall *call)
 {

@@ -21,4 +21,9 @@ D2sRewrite d2s_rewrite_choice_to_coalesce, d2s_rewrite_merge_choices, d2s_rewrit
 D2sRewrite d2s_rewrite_drop_cast, d2s_rewrite_drop_neutral, d2s_rewrite_compare_as_numbers;
 
 /* Returns: the number of which `text` is Python's text, or NULL. */
-D2sIr *d2s_rewrite_typed_source(const D2sIr *text);
+static inline D2sIr *d2s_rewrite_typed_source(const D2sIr *text)
+{
+    bool is_int_text = text->op == D2S_IR_CAST && text->type == D2S_TYPE_VARCHAR &&
+                       text->args[0]->type == D2S_TYPE_BIGINT;
+    return is_int_text || text->op == D2S_IR_FLOAT_TO_TEXT ? text->args[0] : NULL;
+}

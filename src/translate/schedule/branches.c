@@ -130,8 +130,10 @@ static void walk(Walker *walker, D2sPipeline *pipeline, D2sWay *ways, uint32_t c
     for (uint32_t i = 0, first = 0; i < ends.count && !s->result.is_too_long; i++) {
         D2sPipeline branch = {new_statement(s, trunk->name.len ? trunk->name : trunk->source),
                               .splits = pipeline->splits};
-        for (uint32_t field = 0; field < pipeline->contents.count; field++)
-            D2S_PUSH(s->arena, &branch.contents, pipeline->contents.items[field]);
+        uint32_t fields = pipeline->contents.count;
+        branch.contents = (D2sIrList){
+            d2s_arena_copy(s->arena, pipeline->contents.items, fields * sizeof(D2sIr *)), fields,
+            fields};
         uint32_t mark = d2s_facts_mark(GRAPH);
         walk(walker, &branch, ways + first, ends.items[i] - first);
         d2s_facts_undo(GRAPH, mark);

@@ -24,9 +24,10 @@ D2sIr *d2s_wanted_value(D2sScheduler *s, const D2sPipeline *pipeline, const D2sO
     D2sIr *text = output->fields[slot].text, *input = s->plan->inputs.items[slot];
     if (!text || text->op == D2S_IR_NULL)
         return NULL;
+    D2sIr *number = d2s_rewrite_typed_source(text);
     /* The tags that choose a destination must be text. */
-    bool is_route = d2s_str_starts_with(s->names.items[slot], D2S_STR("__tag__:__sls_etl_output_"));
-    D2sIr *number = is_route ? NULL : d2s_rewrite_typed_source(text);
+    if (number && d2s_str_starts_with(s->names.items[slot], D2S_STR("__tag__:__sls_etl_output_")))
+        number = NULL;
     D2sIr *value = number && (GRAPH->rewrite || d2s_is_time_field(s, slot)) ? number : text;
     /* Where the DSL removes the time, SPL keeps it. */
     if (d2s_is_time_field(s, slot) && number && is_time_or_nothing(number, input))
@@ -60,7 +61,7 @@ bool d2s_may_move(const D2sPipeline *pipeline, uint32_t field, const D2sIr *valu
     return d2s_facts_present(value) || d2s_facts_absent(old);
 }
 
-static bool must_go(const D2sScheduler *s, const D2sOutput *output, uint32_t field)
+static inline bool must_go(const D2sScheduler *s, const D2sOutput *output, uint32_t field)
 {
     if (field >= s->plan->inputs.count)
         return true;

@@ -138,20 +138,22 @@ D2sIrList d2s_ways_simplified(D2sScheduler *s, const D2sPipeline *pipeline, D2sI
     return result;
 }
 
+static void add_later(D2sScheduler *s, D2sRun *run, D2sIr *value, uint32_t branch)
+{
+    if (value)
+        D2S_PUSH(s->arena, &run->later, (D2sLater){value, branch});
+}
+
 void d2s_ways_add_later(D2sScheduler *s, const D2sPipeline *pipeline, D2sRun *run,
                         const D2sWay *way, uint32_t branch)
 {
-    D2sIrList values = {0};
     for (uint32_t i = 0; i < way->conditions.count; i++)
-        D2S_PUSH(s->arena, &values, way->conditions.items[i]);
+        add_later(s, run, way->conditions.items[i], branch);
     for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++)
-        D2S_PUSH(s->arena, &values, d2s_wanted_value(s, pipeline, way->output, slot));
-    D2S_PUSH(s->arena, &values, d2s_wanted_additions(s, way->output));
+        add_later(s, run, d2s_wanted_value(s, pipeline, way->output, slot), branch);
+    add_later(s, run, d2s_wanted_additions(s, way->output), branch);
     for (uint32_t i = pipeline->splits + run->precedes_split; i < way->output->split_count; i++)
-        D2S_PUSH(s->arena, &values, s->plan->splits.items[i].count);
-    for (uint32_t i = 0; i < values.count; i++)
-        if (values.items[i])
-            D2S_PUSH(s->arena, &run->later, (D2sLater){values.items[i], branch});
+        add_later(s, run, s->plan->splits.items[i].count, branch);
 }
 
 D2sRun d2s_ways_common_run(D2sScheduler *s, const D2sPipeline *pipeline, D2sWay *ways,
