@@ -1,6 +1,7 @@
 /* translate and check: find the jobs, share them among threads, gather the entries in order. */
 #include "api/result.h"
 #include "api/task.h"
+#include "codec/document-load.h"
 #include "codec/stream.h"
 
 #include <pthread.h>
@@ -149,8 +150,7 @@ static void write_file(Fleet *fleet, const D2sTask *task, const char *ending, D2
 
 static D2sStr text_of(const json_t *entry, const char *key)
 {
-    const json_t *text = json_object_get(entry, key);
-    return (D2sStr){json_string_value(text), json_string_length(text)};
+    return d2s_doc_str(json_object_get(entry, key));
 }
 
 static void write_files(Fleet *fleet, const D2sTask *task)

@@ -19,12 +19,15 @@ static void put_field(const D2sPen *pen, const json_t *field)
                  : is_added   ? D2S_INK_GREEN
                  : is_removed ? D2S_INK_RED
                               : D2S_INK_PLAIN;
+    const json_t *name = json_object_get(field, "name");
+    bool has_nul = strlen(json_string_value(name)) < json_string_length(name);
+    g_autofree char *quoted = has_nul ? json_dumps(name, JSON_ENCODE_ANY) : NULL;
     d2s_pen_put(pen, ink, "  %c %s = ",
                 was          ? '~'
                 : is_added   ? '+'
                 : is_removed ? '-'
                              : ' ',
-                d2s_doc_text(field, "name"));
+                quoted ?: json_string_value(name));
     put_value(pen, ink, field);
     if (was) {
         d2s_pen_put(pen, D2S_INK_PLAIN, ", was ");

@@ -1,5 +1,6 @@
 """`dsl2spl translate` over folders, job JSON and Terraform."""
 
+import itertools
 import json
 import unittest
 
@@ -61,6 +62,28 @@ class Folders(CommandTest):
             self.write(f"in/{n}.dsl", REFUSED if n % 7 == 0 else f'e_set("a", "{n}")')
         one, many = (self.report("translate", "in", f"--threads={n}", status=1) for n in (1, 8))
         self.assertEqual(one, many)
+
+    def test_a_script_owes_nothing_to_those_before_it(self):
+        uses = (
+            'e_keep(e_match("a", r"{}"))',
+            'e_keep(e_match("a", r"{}", full=False))',
+            'e_regex("a", r"{}", ["x"])',
+            'e_regex("a", r"{}", ["", "y"])',
+            'e_regex("a", r"{}", "whole")',
+            r'e_set("b", regex_replace(v("a"), r"{}", replace=r"\1"))',
+            r'e_set("b", regex_replace(v("a"), r"{}", replace=r"\2"))',
+            'e_set("b", regex_replace(v("a"), r"{}", replace="1"))',
+            'e_set("b", regex_replace(v("a"), r"{}", replace="1", count=1))',
+            'e_drop()\ne_drop_fields(r"{}")',
+        )
+        patterns = r"(\d+)-(\w+)", r"\b(\d+)-(\w+)", r"(a+)(b)\1", "(a"
+        for n, (pattern, use) in enumerate(itertools.product(patterns, uses * 2)):
+            self.write(f"in/{n}.dsl", use.format(pattern))
+        together = self.report("translate", "in", "--threads=1", status=1)["scripts"]
+        self.assertGreater(len({entry["spl"] for entry in together}), 15)
+        for entry in together:
+            alone = self.report("translate", entry["path"], status=int(not entry["spl"]))
+            self.assertEqual(alone["scripts"], [entry])
 
     def test_scripts_as_people_save_them(self):
         script = '# 注释\ne_set("a", "中")\n'

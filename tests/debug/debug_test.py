@@ -80,6 +80,7 @@ class Debug(CommandTest):
         for move in "start", "finish":
             text = self.call("debug", *files, stdin=f"{move}\n{commands}").stdout
             self.assertEqual(text[-len(due) :], due, move)
+            self.assertIn('    "a\\u0000b" = "1" varchar\n', text)
 
     def test_text_and_mistakes(self):
         files = self.write("job.spl", SPL), self.write("events.jsonl", EVENTS)
