@@ -6,31 +6,56 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int write_events(void *failure, const char *data, size_t size)
+enum {
+    /* The page cache takes writes that are this large, and aligned, in half the time. */
+    FILE_BUFFER = 256 * 1024
+};
+
+typedef struct {
+    bool is_buffered;
+    int failure;
+} Output;
+
+static int write_at_once(const char *data, size_t size)
 {
     for (ssize_t put; size; data += put, size -= (size_t)put) {
         put = write(STDOUT_FILENO, data, size);
         /* Whoever started us may have left the pipe non-blocking. */
         if (put < 0 &&
             (errno != EAGAIN || poll(&(struct pollfd){STDOUT_FILENO, POLLOUT}, 1, -1) < 0))
-            return *(int *)failure = errno;
+            return errno;
         put = MAX(put, 0);
     }
     return 0;
 }
 
-static void print_fault(void *unused G_GNUC_UNUSED, const char *message)
+static int write_events(void *context, const char *data, size_t size)
 {
+    Output *output = context;
+    if (!output->failure && !output->is_buffered)
+        output->failure = write_at_once(data, size);
+    else if (!output->failure && fwrite(data, 1, size, stdout) < size)
+        output->failure = errno;
+    return output->failure;
+}
+
+static void flush(Output *output)
+{
+    if (fflush(stdout) && !output->failure)
+        output->failure = errno;
+}
+
+/* Both streams may go to one file, where a message must not land inside a line. */
+static void print_fault(void *output, const char *message)
+{
+    flush(output);
     cli_fail("%s", message);
 }
 
-/* With `run job.spl log >>log`, the input would never end. */
-static bool is_standard_output(const char *path)
+static bool is_file(const char *path, struct stat *status)
 {
-    struct stat in, out;
-    return (strcmp(path, "-") ? stat(path, &in) : fstat(STDIN_FILENO, &in)) == 0 &&
-           fstat(STDOUT_FILENO, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
-           in.st_ino == out.st_ino;
+    return (strcmp(path, "-") ? stat(path, status) : fstat(STDIN_FILENO, status)) == 0 &&
+           S_ISREG(status->st_mode);
 }
 
 int cli_run(int argc, char **argv)
@@ -59,23 +84,33 @@ int cli_run(int argc, char **argv)
         !cli_format(format_name, "text|json", &format))
         return CLI_FAILED;
     dsl2spl_add_path(request, DSL2SPL_SCRIPT, argv[1]);
+    struct stat in, out;
+    bool writes_file = fstat(STDOUT_FILENO, &out) == 0 && S_ISREG(out.st_mode), reads_files = true;
     for (int i = 2; i < MAX(argc, 3); i++) {
         const char *path = i < argc ? argv[i] : "-";
-        if (is_standard_output(path))
-            return cli_fail("%s is both input and output", path);
+        if (!is_file(path, &in))
+            reads_files = false;
+        else if (writes_file && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+            return cli_fail("%s is both input and output", path); /* it would never end */
         dsl2spl_add_path(request, DSL2SPL_EVENTS, path);
     }
     if (out_dir)
         dsl2spl_set(request, "out-dir", out_dir);
     cli_tidy_on_giving_up(out_dir);
-    int failure = 0;
-    dsl2spl_on_output(request, write_events, &failure);
+    /* Events from a pipe must not wait, and a JSON summary must know of every failure. */
+    static char buffer[FILE_BUFFER];
+    Output output = {reads_files && writes_file && format == DSL2SPL_TEXT &&
+                     setvbuf(stdout, buffer, _IOFBF, sizeof buffer) == 0};
+    dsl2spl_on_output(request, write_events, &output);
     if (format == DSL2SPL_TEXT)
-        dsl2spl_on_fault(request, print_fault, NULL);
+        dsl2spl_on_fault(request, print_fault, &output);
 
     g_autoptr(Dsl2splResult) result = cli_perform(dsl2spl_run, request);
-    if (failure == EPIPE) /* as after "| head", which needs no message */
+    flush(&output);
+    if (output.failure == EPIPE) /* as after "| head", which needs no message */
         return CLI_FAILED;
+    if (output.failure && output.is_buffered)
+        return cli_fail("cannot write the events: %s", g_strerror(output.failure));
     if (out_dir || format == DSL2SPL_TEXT)
         return cli_report(result, format);
     cli_print(result, format, stderr); /* the events have standard output */

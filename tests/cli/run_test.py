@@ -149,6 +149,22 @@ class Failures(CommandTest):
         self.call("run", "job.dsl", "e.jsonl", "-o", "out", preexec_fn=small, status=2)
         self.assert_untouched()
 
+    def test_a_file_that_fills_at_any_point(self):
+        size = len(self.call("run", "job.dsl", "e.jsonl").stdout)
+        for room in (100_000, size - 1):
+            with open(self.folder / "full.jsonl", "wb") as out:
+                small = limit(resource.RLIMIT_FSIZE, room)
+                done = self.call("run", "job.dsl", "e.jsonl", stdout=out, preexec_fn=small, status=2)
+            self.assertEqual(done.stderr.count("cannot write"), 1, done.stderr)
+
+    def test_a_message_never_splits_a_line_of_the_same_file(self):
+        self.write("e.jsonl", (self.read("e.jsonl") + "no event\n") * 3)
+        with open(self.folder / "both", "wb") as both:
+            words = [PROGRAM, "run", "job.dsl", "e.jsonl"]
+            subprocess.run(words, cwd=self.folder, stdout=both, stderr=both, check=False)
+        events = [line for line in self.read("both").splitlines() if line.startswith("{")]
+        self.assertEqual(parse_lines("\n".join(events)), [{"a": "x" * 100, "b": "2"}] * 15000)
+
     def test_a_closed_pipe(self):
         with self.start("e.jsonl") as process:
             process.stdout.close()
