@@ -14,6 +14,12 @@ void d2s_buf_grow(D2sBuf *buf, size_t more);
 void d2s_buf_clear(D2sBuf *buf);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(D2sBuf, d2s_buf_clear)
 
+/* An empty one in `arena`, with room for `size` bytes. */
+static inline D2sBuf d2s_buf_sized(D2sArena *arena, size_t size)
+{
+    return (D2sBuf){(char *)d2s_arena_alloc(arena, size + 1), 0, size + 1, arena};
+}
+
 /* Returns: the end of the text, with room for `more` bytes and a NUL. */
 static inline char *d2s_buf_reserve(D2sBuf *buf, size_t more)
 {

@@ -22,7 +22,15 @@ typedef struct {
 typedef struct {
     D2sField *fields;
     uint32_t count;
+    /* NULL, unless its reader was given the D2sSlotFinder of the program that is to run on it. */
+    const uint32_t *slots;
 } D2sEvent;
+
+/* Where a program keeps the field of each name. A reader asks once a name, not once an event. */
+typedef struct {
+    uint32_t (*find)(const void *context, D2sStr name); /* may be NULL */
+    const void *context;
+} D2sSlotFinder;
 
 static inline D2sField *d2s_event_find(const D2sEvent *event, D2sStr name)
 {

@@ -63,6 +63,7 @@ struct D2sProgram {
     uint32_t sink_count;
     D2sWorker *(*new_worker)(const D2sProgram *program, const D2sHook *hook /* nullable */);
     void (*free)(D2sProgram *program);
+    D2sSlotFinder slots;
 };
 
 struct D2sWorker {

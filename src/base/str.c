@@ -11,7 +11,7 @@ int d2s_str_compare(D2sStr a, D2sStr b)
     return order ? order : (a.len > b.len) - (a.len < b.len);
 }
 
-ptrdiff_t d2s_str_find(D2sStr s, D2sStr part, size_t from)
+ptrdiff_t d2s_str_find_long(D2sStr s, D2sStr part, size_t from)
 {
     enum {
         MOST_MISSES = 8

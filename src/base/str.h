@@ -45,8 +45,18 @@ static inline bool d2s_str_ends_with(D2sStr s, D2sStr suffix)
 
 /* By bytes, which for UTF-8 is by code points. */
 int d2s_str_compare(D2sStr a, D2sStr b);
+/* d2s_str_find for a part of any length. */
+ptrdiff_t d2s_str_find_long(D2sStr s, D2sStr part, size_t from);
+
 /* The offset of the first `part` at or after `from`, or -1. */
-ptrdiff_t d2s_str_find(D2sStr s, D2sStr part, size_t from);
+static inline ptrdiff_t d2s_str_find(D2sStr s, D2sStr part, size_t from)
+{
+    if (part.len != 1 || from >= s.len)
+        return d2s_str_find_long(s, part, from);
+    const char *found = (const char *)memchr(s.ptr + from, part.ptr[0], s.len - from);
+    return found ? found - s.ptr : -1;
+}
+
 uint32_t d2s_str_hash(D2sStr s);
 bool d2s_str_is_ascii(D2sStr s);
 /* For valid UTF-8: its characters, and the offset of character `index` (or of the end). */

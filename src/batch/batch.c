@@ -214,8 +214,8 @@ static void equip(Hand *hand)
 {
     const D2sProgram *program = hand->batch->program;
     hand->worker = program->new_worker(program, NULL);
-    hand->parser =
-        d2s_event_parser_new(&(D2sEventOptions){.on_fault = on_unreadable, .context = hand});
+    hand->parser = d2s_event_parser_new(
+        &(D2sEventOptions){.on_fault = on_unreadable, .context = hand, .slots = program->slots});
 }
 
 static void *work(void *context)

@@ -19,6 +19,7 @@ typedef struct {
     void (*on_fault)(void *context, const char *message);
     void *context;
     const int *stopped; /* a second flag like `cancelled`, for the reader's owner */
+    D2sSlotFinder slots;
 } D2sEventOptions;
 
 typedef struct D2sEventReader D2sEventReader;
@@ -60,7 +61,7 @@ bool d2s_event_cutter_is_done(const D2sEventCutter *cutter);
 uint64_t d2s_event_cutter_position(const D2sEventCutter *cutter);
 
 typedef struct D2sEventParser D2sEventParser;
-/* Of `options` it uses `on_fault`. */
+/* Of `options` it uses `on_fault` and `slots`. */
 D2sEventParser *d2s_event_parser_new(const D2sEventOptions *options);
 void d2s_event_parser_free(D2sEventParser *parser);
 void d2s_event_parser_start(D2sEventParser *parser, const D2sEventBlock *block);

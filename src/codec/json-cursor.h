@@ -17,7 +17,8 @@ typedef struct {
 /* The cursor is valid until `parser` is next used. */
 bool d2s_json_cursor_open(D2sJsonCursor *cursor, D2sJsonParser *parser, D2sArena *arena,
                           D2sStr text);
-/* Reads one value into all of `node` but its key and sibling. */
+/* Reads one value into all of `node` but its key and sibling. A failure leaves the cursor where
+ * it was found. */
 bool d2s_json_cursor_value(D2sJsonCursor *cursor, D2sJson *node);
 /* The slow part of d2s_json_cursor_string. */
 bool d2s_json_cursor_decode(D2sJsonCursor *cursor, D2sStr *text);
@@ -41,14 +42,13 @@ static inline bool d2s_json_is_space(char c)
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-/* The current token, which must be a string, decoded. */
-static inline bool d2s_json_cursor_string(D2sJsonCursor *cursor, D2sStr *text)
+/* Decodes the string at `token`. `text` is the cursor's, which a loop can keep in a register. */
+static inline bool d2s_json_cursor_string(D2sJsonCursor *cursor, const char *text,
+                                          const uint32_t *token, D2sStr *string)
 {
-    const char *start = cursor->text + cursor->token[0] + 1;
-    const char *end = cursor->text + cursor->token[1] - 1;
+    const char *start = text + token[0] + 1, *end = text + token[1] - 1;
     while (G_UNLIKELY(*end != '"'))
         end--;
-    cursor->token++;
-    *text = (D2sStr){start, (size_t)(end - start)};
-    return G_LIKELY(end < cursor->backslash) || d2s_json_cursor_decode(cursor, text);
+    *string = (D2sStr){start, (size_t)(end - start)};
+    return G_LIKELY(end < cursor->backslash) || d2s_json_cursor_decode(cursor, string);
 }

@@ -1,10 +1,11 @@
 /* Builds a tree from the tokens that simdjson finds. */
 #include "codec/json-cursor.h"
 #include "codec/json-index.h"
+#include "codec/json-quotes.h"
 #include "codec/lanes.h"
 
 enum {
-    WINDOW = 64 /* bytes whose backslashes are found at once */
+    WINDOW = 128 /* bytes to decode escape by escape, once one is not `\"` */
 };
 
 struct D2sJsonParser {
@@ -86,47 +87,36 @@ static inline bool decode_escape(const char **from, const char *end, char **to)
     return true;
 }
 
-static inline uint64_t find_backslashes(const char *window, const char *end)
+/* Decodes about WINDOW bytes, or fewer near `limit`. It writes up to 16 bytes too many. */
+static inline bool decode_window(const char **from, const char *end, const char *limit, char **to)
 {
-    uint64_t mask = 0;
-#pragma GCC unroll 4
-    for (size_t at = 0; at < WINDOW; at += sizeof(D2sLanes))
-        mask |= d2s_lanes_mask(d2s_lanes_load(window + at) == '\\') << at;
-    return end - window < WINDOW ? mask & (((uint64_t)1 << (end - window)) - 1) : mask;
+    const ptrdiff_t width = sizeof(D2sLanes);
+    const char *in = *from, *stop = in + MIN(end - in, WINDOW);
+    char *out = *to;
+    while (in < stop && limit - in > width) {
+        D2sLanes lanes = d2s_lanes_load(in);
+        memcpy(out, &lanes, sizeof lanes);
+        ptrdiff_t plain = MIN(__builtin_ctz(d2s_lanes_mask(lanes == '\\') | 1U << width), end - in);
+        in += plain;
+        out += plain;
+        while (in < end && *in == '\\')
+            if (!decode_escape(&in, end, &out))
+                return false;
+    }
+    *from = in;
+    *to = out;
+    return true;
 }
 
-/* It reads and writes up to 16 bytes too many. */
-static inline char *copy_roughly(char *to, const char *from, const char *end)
-{
-    ptrdiff_t done = 0;
-    do
-        memcpy(to + done, from + done, sizeof(D2sLanes));
-    while ((done += (ptrdiff_t)sizeof(D2sLanes)) < end - from);
-    return to + (end - from);
-}
-
-/* JSON inside a string has an escape every few bytes, so a branch for each byte would mispredict.
- */
 bool d2s_json_cursor_decode(D2sJsonCursor *cursor, D2sStr *text)
 {
     const char *from = text->ptr, *end = from + text->len, *limit = cursor->text + *cursor->last;
     char *start = d2s_arena_alloc(cursor->arena, text->len + sizeof(D2sLanes)), *to = start;
     cursor->backslash = find_backslash(end, limit);
-    while (from < end && (size_t)(limit - from) >= WINDOW + sizeof(D2sLanes)) {
-        const char *window = from, *stop = MIN(window + WINDOW, end);
-        for (uint64_t mask = find_backslashes(window, end); mask; mask &= mask - 1) {
-            const char *backslash = window + __builtin_ctzll(mask);
-            if (backslash < from)
-                continue; /* part of the escape before */
-            to = copy_roughly(to, from, backslash);
-            from = backslash;
-            if (!decode_escape(&from, end, &to))
-                return false;
-        }
-        if (from < stop) {
-            to = copy_roughly(to, from, stop);
-            from = stop;
-        }
+    while (from < end && limit - from > (ptrdiff_t)sizeof(D2sLanes)) {
+        d2s_json_unescape_quotes(&from, end, limit, &to);
+        if (!decode_window(&from, end, limit, &to))
+            return false;
     }
     while (from < end) {
         if (*from != '\\')
@@ -138,7 +128,7 @@ bool d2s_json_cursor_decode(D2sJsonCursor *cursor, D2sStr *text)
     return true;
 }
 
-static bool skip_digits(const char **p, const char *end)
+static inline bool skip_digits(const char **p, const char *end)
 {
     const char *start = *p;
     while (*p < end && (uint8_t)(**p - '0') < 10)
@@ -146,7 +136,7 @@ static bool skip_digits(const char **p, const char *end)
     return *p > start;
 }
 
-static bool is_number(D2sStr text)
+static inline bool is_number(D2sStr text)
 {
     const char *p = text.ptr + (text.ptr[0] == '-'), *end = text.ptr + text.len;
     if (p < end && *p == '0')
@@ -167,12 +157,11 @@ static bool is_number(D2sStr text)
     return p == end;
 }
 
-static bool read_word(D2sJsonCursor *cursor, D2sJson *node)
+static inline bool read_word(const char *start, const uint32_t *token, D2sJson *node)
 {
-    D2sStr text = {cursor->text + cursor->token[0], cursor->token[1] - cursor->token[0]};
+    D2sStr text = {start, token[1] - token[0]};
     while (d2s_json_is_space(text.ptr[text.len - 1]))
         text.len--;
-    cursor->token++;
     node->text = text;
     switch (text.ptr[0]) {
     case 't':
@@ -190,55 +179,88 @@ static bool read_word(D2sJsonCursor *cursor, D2sJson *node)
     }
 }
 
-static bool read_container(D2sJsonCursor *cursor, D2sJson *node, int depth);
-
-static inline bool read_value(D2sJsonCursor *cursor, D2sJson *node, int depth)
+static const uint32_t *fail_at(D2sJsonCursor *cursor, const uint32_t *token)
 {
-    node->count = 0;
-    node->first = NULL;
-    switch (d2s_json_cursor_peek(cursor)) {
-    case '\0':
-        return false;
-    case '"':
-        node->kind = D2S_JSON_STRING;
-        return d2s_json_cursor_string(cursor, &node->text);
-    case '{':
-    case '[':
-        return depth < D2S_JSON_MAX_DEPTH && read_container(cursor, node, depth + 1);
-    default:
-        return read_word(cursor, node);
-    }
+    cursor->token = token;
+    return NULL;
 }
 
-static bool read_container(D2sJsonCursor *cursor, D2sJson *node, int depth)
+/* These take the first token of a value, which is not the end, and return the one after the value
+ * or NULL. Kept in the cursor, it would be loaded again after each store to a node. */
+static const uint32_t *read_object(D2sJsonCursor *cursor, const uint32_t *token, D2sJson *node,
+                                   int depth);
+static const uint32_t *read_array(D2sJsonCursor *cursor, const uint32_t *token, D2sJson *node,
+                                  int depth);
+
+G_ALWAYS_INLINE static inline const uint32_t *
+read_value(D2sJsonCursor *cursor, const char *text, const uint32_t *token, D2sJson *node, int depth)
 {
-    bool is_object = cursor->text[*cursor->token++] == '{';
-    char closer = is_object ? '}' : ']';
+    const char *start = text + *token;
+    node->kind = D2S_JSON_STRING;
+    node->count = 0;
+    node->first = NULL;
+    if (*start == '"')
+        return d2s_json_cursor_string(cursor, text, token, &node->text) ? token + 1
+                                                                        : fail_at(cursor, token);
+    if (*start != '{' && *start != '[')
+        return read_word(start, token, node) ? token + 1 : fail_at(cursor, token);
+    if (depth == D2S_JSON_MAX_DEPTH)
+        return fail_at(cursor, token);
+    return *start == '{' ? read_object(cursor, token, node, depth + 1)
+                         : read_array(cursor, token, node, depth + 1);
+}
+
+G_ALWAYS_INLINE static inline const uint32_t *read_container(D2sJsonCursor *cursor,
+                                                             const uint32_t *token, D2sJson *node,
+                                                             int depth, bool is_object)
+{
+    const char *text = cursor->text, closer = is_object ? '}' : ']';
+    const uint32_t *last = cursor->last;
+    const D2sJson **link = &node->first;
     node->kind = is_object ? D2S_JSON_OBJECT : D2S_JSON_ARRAY;
     node->text = (D2sStr){0};
-    if (d2s_json_cursor_accept(cursor, closer))
-        return true;
-    const D2sJson **link = &node->first;
+    if (token + 1 < last && text[token[1]] == closer)
+        return token + 2;
     do {
+        token++;
         D2sJson *child = d2s_arena_alloc(cursor->arena, sizeof *child);
-        child->key = (D2sStr){0};
-        child->next = NULL;
-        if (is_object &&
-            (d2s_json_cursor_peek(cursor) != '"' || !d2s_json_cursor_string(cursor, &child->key) ||
-             !d2s_json_cursor_accept(cursor, ':')))
-            return false;
-        if (!read_value(cursor, child, depth))
-            return false;
+        if (last - token < (is_object ? 3 : 1))
+            return fail_at(cursor, token);
+        if (is_object && (text[token[0]] != '"' || text[token[1]] != ':' ||
+                          !d2s_json_cursor_string(cursor, text, token, &child->key)))
+            return fail_at(cursor, token);
+        if (!is_object)
+            child->key = (D2sStr){0};
         *link = child;
         link = &child->next;
         node->count++;
-    } while (d2s_json_cursor_accept(cursor, ','));
-    return d2s_json_cursor_accept(cursor, closer);
+        token = read_value(cursor, text, token + (is_object ? 2 : 0), child, depth);
+        if (!token || token == last)
+            return token ? fail_at(cursor, token) : NULL;
+    } while (text[*token] == ',');
+    *link = NULL;
+    return text[*token] == closer ? token + 1 : fail_at(cursor, token);
+}
+
+static const uint32_t *read_object(D2sJsonCursor *cursor, const uint32_t *token, D2sJson *node,
+                                   int depth)
+{
+    return read_container(cursor, token, node, depth, true);
+}
+
+static const uint32_t *read_array(D2sJsonCursor *cursor, const uint32_t *token, D2sJson *node,
+                                  int depth)
+{
+    return read_container(cursor, token, node, depth, false);
 }
 
 bool d2s_json_cursor_value(D2sJsonCursor *cursor, D2sJson *node)
 {
-    return read_value(cursor, node, 0);
+    const uint32_t *next = cursor->token < cursor->last
+                               ? read_value(cursor, cursor->text, cursor->token, node, 0)
+                               : NULL;
+    cursor->token = next ?: cursor->token;
+    return next;
 }
 
 const D2sJson *d2s_json_parse(D2sJsonParser *parser, D2sArena *arena, D2sStr text)
@@ -247,5 +269,5 @@ const D2sJson *d2s_json_parse(D2sJsonParser *parser, D2sArena *arena, D2sStr tex
     if (!d2s_json_cursor_open(&cursor, parser, arena, text))
         return NULL;
     D2sJson *root = D2S_NEW(arena, D2sJson, 1);
-    return read_value(&cursor, root, 0) && cursor.token == cursor.last ? root : NULL;
+    return d2s_json_cursor_value(&cursor, root) && cursor.token == cursor.last ? root : NULL;
 }

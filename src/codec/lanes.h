@@ -3,6 +3,10 @@
 
 #include "base/str.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef uint8_t D2sLanes __attribute__((vector_size(16)));
 typedef int8_t D2sLaneTest __attribute__((vector_size(16))); /* what a comparison gives */
 
@@ -13,31 +17,29 @@ static inline D2sLanes d2s_lanes_load(const char *from)
     return lanes;
 }
 
-static inline bool d2s_lanes_any(D2sLaneTest test)
+/* Returns: bit i for each lane i that passed. */
+static inline uint32_t d2s_lanes_mask(D2sLaneTest test)
 {
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)test);
+#else
+    const uint64_t low_bits = 0x0101010101010101, gather = 0x0102040810204080;
     uint64_t halves[2];
     memcpy(halves, &test, sizeof halves);
-    return halves[0] | halves[1];
+    return (uint32_t)((GUINT64_FROM_LE(halves[0]) & low_bits) * gather >> 56 |
+                      (GUINT64_FROM_LE(halves[1]) & low_bits) * gather >> 56 << 8);
+#endif
+}
+
+static inline bool d2s_lanes_any(D2sLaneTest test)
+{
+    return d2s_lanes_mask(test);
 }
 
 /* Returns: the first lane that passed. There must be one. */
 static inline size_t d2s_lanes_first(D2sLaneTest test)
 {
-    uint64_t halves[2];
-    memcpy(halves, &test, sizeof halves);
-    size_t is_late = !halves[0];
-    return 8 * is_late +
-           (size_t)__builtin_ctzll(GUINT64_FROM_LE(halves[0] | (halves[1] & -is_late))) / 8;
-}
-
-/* Returns: bit i for each lane i that passed. */
-static inline uint64_t d2s_lanes_mask(D2sLaneTest test)
-{
-    const uint64_t low_bits = 0x0101010101010101, gather = 0x0102040810204080;
-    uint64_t halves[2];
-    memcpy(halves, &test, sizeof halves);
-    return (GUINT64_FROM_LE(halves[0]) & low_bits) * gather >> 56 |
-           (GUINT64_FROM_LE(halves[1]) & low_bits) * gather >> 56 << 8;
+    return (size_t)__builtin_ctz(d2s_lanes_mask(test));
 }
 
 /* Returns: the offset of the first of those bytes from `at` on, or the text's length. */

@@ -3,6 +3,11 @@
 
 #include "base/str.h"
 
+/* Matches anywhere, and must end a choice and begin an atomic group. PCRE2 10.42's JIT skips a
+ * repeat that it believes has failed before, and after those it is wrong: `(a|)b*+a` misses "a"
+ * (upstream commits 2b926df8 and f1c31432). Its search for such repeats stops at an assertion. */
+#define D2S_PCRE_FENCE "(?=)"
+
 typedef struct D2sPcre D2sPcre;
 
 typedef struct {

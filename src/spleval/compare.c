@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    SMALL_SET = 8
+    SMALL_SET = 16
 };
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -139,6 +139,8 @@ uint32_t d2s_spl_set_find(D2sSplRun *run, const D2sSplSet *set, D2sSplValue valu
         uint32_t entry = *probe(run, set, value);
         return entry ? entry - 1 : set->count;
     }
+    if (set->type->kind == D2S_SPL_VARCHAR)
+        return (uint32_t)find_text(set->items, set->count, 1, value);
     uint32_t at = 0;
     while (at < set->count && !is_same_item(run, set->type, set->items[at], value))
         at++;

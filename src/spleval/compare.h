@@ -25,6 +25,18 @@ static inline bool is_same_item(D2sSplRun *run, const D2sSplType *type, D2sSplVa
                                                     : !d2s_spl_compare(run, type, a, b);
 }
 
+/* Of `count` texts that lie `stride` values apart; NULL is like NULL.
+ * Returns: the index of the first that is `wanted`, or else `count`. */
+static inline size_t find_text(const D2sSplValue *texts, size_t count, size_t stride,
+                               D2sSplValue wanted)
+{
+    size_t at = 0;
+    for (; at < count; at++, texts += stride)
+        if (texts->both == wanted.both && same_text(text_of(*texts), text_of(wanted)))
+            break;
+    return at;
+}
+
 /* Distinct values, in the order in which they came. */
 typedef struct {
     const D2sSplType *type;

@@ -46,10 +46,9 @@ static inline D2sSplValue call_with(D2sSplRun *run, const D2sSplOp *op, D2sSplVa
 {
 #pragma GCC unroll 3
     for (uint32_t i = 0; i < count; i++) {
-        D2sSplValue value = evaluate(run, op->args[i]);
-        if (value.state)
-            return value;
-        args[i] = value;
+        args[i] = evaluate(run, op->args[i]);
+        if (G_UNLIKELY(args[i].state))
+            return args[i];
     }
     return op->body(run, op, args);
 }

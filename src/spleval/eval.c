@@ -9,6 +9,8 @@ void d2s_spl_run_init(D2sSplRun *run, const D2sEnvironment *environment, const D
                        .hook = hook,
                        .environment = environment,
                        .zone = d2s_spl_session_zone(environment->spl_zone_utc),
+                       .varchar = d2s_spl_type(D2S_SPL_VARCHAR),
+                       .day = {0, 1970, 1, 1},
                        .json_parser = d2s_json_parser_new()};
 }
 

@@ -52,6 +52,12 @@ typedef struct {
     uint64_t visit;
 } D2sSplMemo;
 
+typedef struct {
+    int64_t number; /* from 1970-01-01 */
+    int64_t year;
+    int month, day;
+} D2sSplDay;
+
 /* One thread's state. Constants are folded in a run too, whose arena is never reset. */
 struct D2sSplRun {
     D2sArena arena;
@@ -65,6 +71,7 @@ struct D2sSplRun {
     const D2sHook *hook;
     const D2sEnvironment *environment;
     const D2sSplZone *zone;
+    const D2sSplType *varchar;
     D2sSplFailure failure, first_failure; /* the latest; the first that no try() caught */
     D2sJsonParser *json_parser;
     struct {
@@ -73,10 +80,15 @@ struct D2sSplRun {
     } parsed[D2S_SPL_PARSED_TEXTS];
     uint32_t parsed_count;
     struct {
+        const D2sJson *root, *found;
+        const void *path;
+    } followed; /* the latest path, as a value is often tested before it is taken */
+    struct {
         D2sStr text, delimiter;
         int64_t number;
         size_t start;
-    } next_piece; /* after the latest split_part, as a row's cells are taken in turn */
+    } next_piece;  /* after the latest split_part, as a row's cells are taken in turn */
+    D2sSplDay day; /* the latest that was read or written, as times come in runs */
     D2sSplMatcher *matcher;
     GHashTable *regexes, *zones; /* by their text; made on first use */
 };

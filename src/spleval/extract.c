@@ -22,8 +22,7 @@ typedef struct {
 static Writer start_writing(D2sSplRun *run, const D2sSplPrepared *stage, D2sSplRow *row)
 {
     make_writable(run, row);
-    return (Writer){run, row, &stage->step, d2s_spl_type(D2S_SPL_VARCHAR),
-                    stage->step.preserve ? row->count : 0};
+    return (Writer){run, row, &stage->step, run->varchar, stage->step.preserve ? row->count : 0};
 }
 
 static inline void write_slot(const Writer *writer, uint32_t slot, D2sStr text)

@@ -8,11 +8,18 @@ static const D2sJson *whole(D2sSplRun *run, const D2sSplOp *op, D2sSplValue valu
                                                    : d2s_spl_json_parse(run, text_of(value));
 }
 
-static const D2sJson *at_path(D2sSplRun *run, const D2sSplOp *op, const D2sSplValue *args)
+static inline const D2sJson *at_path(D2sSplRun *run, const D2sSplOp *op, const D2sSplValue *args)
 {
     const D2sJson *root = whole(run, op, args[0]);
-    return root ? d2s_spl_json_follow(root, args[1].notation)
-                : d2s_spl_json_salvage(run, text_of(args[0]), args[1].notation);
+    const D2sSplPath *path = args[1].notation;
+    if (!root)
+        return d2s_spl_json_salvage(run, text_of(args[0]), path);
+    if (root != run->followed.root || path != run->followed.path) {
+        run->followed.root = root;
+        run->followed.path = path;
+        run->followed.found = d2s_spl_json_follow(root, path);
+    }
+    return run->followed.found;
 }
 
 BODY(json_parse)

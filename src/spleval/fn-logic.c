@@ -88,7 +88,7 @@ FORM_BODY(between)
     return result;
 }
 
-/* A long list of constants has been made a set. */
+/* A list of constants may have been made a set. */
 FORM_BODY(in)
 {
     D2sSplValue value = evaluate(run, op->args[0]), result = of_integer(false);

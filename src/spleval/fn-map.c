@@ -34,13 +34,23 @@ BODY(map_from_entries)
     return of_map(&map);
 }
 
-/* The keys of a large constant map have been made a set. */
+G_NO_INLINE static size_t find_key(D2sSplRun *run, const D2sSplType *type, D2sSplValue map,
+                                   D2sSplValue key)
+{
+    size_t at = 0;
+    while (at < map.count && !values_equal(run, type, map.items[2 * at], key))
+        at++;
+    return at;
+}
+
+/* The keys of a constant map may have been made a set. */
 BODY(map_element)
 {
-    size_t at = op->data ? d2s_spl_set_find(run, op->data, args[1]) : 0;
-    while (at < args[0].count &&
-           !values_equal(run, op->args[1]->type, args[0].items[2 * at], args[1]))
-        at++;
+    const D2sSplType *type = op->args[1]->type;
+    size_t at = op->data ? d2s_spl_set_find(run, op->data, args[1])
+                : type->kind == D2S_SPL_VARCHAR
+                    ? find_text(args[0].items, args[0].count, 2, args[1])
+                    : find_key(run, type, args[0], args[1]);
     return at < args[0].count ? args[0].items[2 * at + 1] : D2S_SPL_NULL;
 }
 

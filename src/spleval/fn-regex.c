@@ -125,8 +125,7 @@ BODY(regexp_replace)
         return args[0];
     if (needed > have)
         return fail_group(run, op);
-    D2sBuf out = {.arena = &run->arena};
-    d2s_buf_reserve(&out, text.len + 32);
+    D2sBuf out = d2s_buf_sized(&run->arena, text.len + 128);
     size_t copied = 0;
     do {
         if (!text_fits(run,

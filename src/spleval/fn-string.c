@@ -180,8 +180,7 @@ BODY(replace)
     ptrdiff_t found = d2s_str_find(text, old, 0);
     if (found < 0)
         return args[0];
-    D2sBuf out = {.arena = &run->arena};
-    d2s_buf_reserve(&out, text.len + new.len);
+    D2sBuf out = d2s_buf_sized(&run->arena, text.len + new.len + 32);
     size_t copied = 0;
     for (; found >= 0;
          found = d2s_str_find(text, old, old.len ? copied : next_char(text, copied))) {

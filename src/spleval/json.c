@@ -109,8 +109,7 @@ D2sStr d2s_spl_json_text(D2sSplRun *run, const D2sJson *json)
     size_t size = measure(run, json);
     if (!text_fits(run, size))
         return D2S_STR("null");
-    D2sBuf text = {.arena = &run->arena};
-    d2s_buf_reserve(&text, size);
+    D2sBuf text = d2s_buf_sized(&run->arena, size);
     d2s_json_write(&text, json);
     /* An object is often written only for a later stage to read. */
     if (json->kind == D2S_JSON_OBJECT)

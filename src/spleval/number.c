@@ -6,6 +6,7 @@
 
 enum {
     EXACT_DIGITS = 15, /* any integer of this many digits is a double */
+    SAFE_DIGITS = 18,  /* and any of this many is a bigint */
     LARGEST_EXPONENT = 100000
 };
 
@@ -22,14 +23,11 @@ static bool take_sign(D2sStr *text)
     return negative;
 }
 
-bool d2s_spl_read_integer(D2sStr text, int base, int64_t *value)
+G_NO_INLINE static bool read_any_integer(D2sStr text, int base, int64_t *value)
 {
     bool negative = take_sign(&text);
     int64_t sum = 0; /* below zero, where there is room for the most negative */
-    size_t i = 0;
-    for (size_t safe = base == 10 ? MIN(text.len, 18) : 0; i < safe && is_digit(text.ptr[i]); i++)
-        sum = sum * 10 - (text.ptr[i] - '0');
-    for (; i < text.len; i++) {
+    for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];
         int digit = is_digit(c) ? c - '0' : g_ascii_isalpha(c) ? (c | 0x20) - 'a' + 10 : base;
         if (digit >= base || __builtin_mul_overflow(sum, base, &sum) ||
@@ -38,6 +36,20 @@ bool d2s_spl_read_integer(D2sStr text, int base, int64_t *value)
     }
     *value = sum;
     return text.len && (negative || !__builtin_sub_overflow(0, sum, value));
+}
+
+bool d2s_spl_read_integer(D2sStr text, int base, int64_t *value)
+{
+    if (base != 10 || !text.len || text.len > SAFE_DIGITS)
+        return read_any_integer(text, base, value);
+    int64_t sum = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (!is_digit(text.ptr[i]))
+            return read_any_integer(text, base, value);
+        sum = sum * 10 + (text.ptr[i] - '0');
+    }
+    *value = sum;
+    return true;
 }
 
 static const double powers_of_ten[EXACT_DIGITS + 1] = {
@@ -63,7 +75,7 @@ static bool read_short_decimal(D2sStr text, double *value)
 }
 
 /* Java's forms: white space around, NaN, Infinity, hexadecimal, and a last d or f. */
-static bool read_unusual(D2sStr text, double *value)
+G_NO_INLINE static bool read_unusual(D2sStr text, double *value)
 {
     if (d2s_str_is(text, "NaN") || d2s_str_is(text, "Infinity")) {
         *value = text.ptr[0] == 'N' ? NAN : INFINITY;
@@ -127,10 +139,7 @@ bool d2s_spl_read_decimal(D2sStr text, int scale, D2sSplDecimal *value)
 
 D2sStr d2s_spl_integer_text(D2sArena *arena, int64_t value)
 {
-    enum {
-        ROOM = 24
-    };
-    D2sBuf text = {d2s_arena_alloc(arena, ROOM), 0, ROOM, arena};
+    D2sBuf text = d2s_buf_sized(arena, strlen("-9223372036854775808"));
     d2s_buf_add_int(&text, value);
     return (D2sStr){text.ptr, text.len};
 }
@@ -165,8 +174,8 @@ D2sStr d2s_spl_floating_text(D2sArena *arena, const D2sSplType *type, double val
     bool is_plain = as_output ? digits.point > -4 && digits.point <= 16
                               : digits.point > -3 && digits.point <= 7;
     int point = is_plain ? digits.point : 1;
-    D2sBuf text = {.arena = arena};
-    char *start = d2s_buf_reserve(&text, 32), *at = start;
+    D2sBuf text = d2s_buf_sized(arena, 32);
+    char *start = text.ptr, *at = start;
     if (digits.negative)
         *at++ = '-';
     for (int i = MIN(point - 1, 0); i < MAX(digits.count, point + 1); i++) {

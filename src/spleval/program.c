@@ -122,6 +122,14 @@ static bool prepare_flow(D2sSplCompiler *compiler, const D2sSplPlan *plan,
     return expands;
 }
 
+static bool only_filters(const D2sSplFlow *flow)
+{
+    for (uint32_t i = 0; i < flow->stage_count; i++)
+        if (flow->stages[i].step.instruction != D2S_SPL_WHERE)
+            return false;
+    return true;
+}
+
 static void prepare_flows(D2sSplProgram *program, const D2sSplPlan *plan)
 {
     D2sArena *arena = &program->compiler.run.arena;
@@ -138,8 +146,12 @@ static void prepare_flows(D2sSplProgram *program, const D2sSplPlan *plan)
         D2S_PUSH(arena, list_of_readers[flow->source], flow);
         list_of_readers[i] = expands ? &flow->followers : list_of_readers[flow->source];
     }
-    for (uint32_t i = 1; i < program->flow_count; i++)
-        flows[i].is_sole_reader = readers[flows[i].source] == 1;
+    flows[0].is_sole_reader = true;
+    for (D2sSplFlow *flow = flows + 1; flow < flows + program->flow_count; flow++) {
+        bool is_shared = readers[flow->source] > 1 || !flows[flow->source].is_sole_reader;
+        flow->borrows = is_shared && !only_filters(flow);
+        flow->is_sole_reader = !is_shared || flow->borrows;
+    }
 }
 
 static void list_sinks(D2sSplProgram *program, const D2sSplPlan *plan)
@@ -154,6 +166,11 @@ static void list_sinks(D2sSplProgram *program, const D2sSplPlan *plan)
     program->base.sinks = sinks;
 }
 
+static uint32_t find_slot(const void *names, D2sStr name)
+{
+    return slot_of(names, name);
+}
+
 static void free_program(D2sProgram *base)
 {
     d2s_spl_compiler_clear(&((D2sSplProgram *)base)->compiler);
@@ -166,8 +183,8 @@ D2sProgram *d2s_spleval_prepare(const D2sSplScript *script, const D2sEnvironment
     uint32_t errors = diags->errors;
     D2sSplProgram *program = g_new0(D2sSplProgram, 1);
     D2sSplCompiler *compiler = &program->compiler;
-    program->base =
-        (D2sProgram){D2S_LANG_SPL, .new_worker = d2s_spl_worker_new, .free = free_program};
+    program->base = (D2sProgram){D2S_LANG_SPL, .new_worker = d2s_spl_worker_new,
+                                 .free = free_program, .slots = {find_slot, &program->names}};
     d2s_spl_run_init(&compiler->run, environment, NULL);
     compiler->diags = diags;
     const D2sSplPlan *plan = d2s_spl_bind(&compiler->run.arena, script, diags);

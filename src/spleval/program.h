@@ -10,7 +10,8 @@ typedef D2S_LIST(const D2sSplFlow *) D2sSplFlows;
 /* A statement. Its result is kept under its index for those that read it. */
 struct D2sSplFlow {
     uint32_t index, source; /* index 0 is the input */
-    bool is_sole_reader;    /* so it may change its source's row in place */
+    bool is_sole_reader;    /* of the row that it works on, which it may then change in place */
+    bool borrows;           /* it changes a row that others read, so it works on a copy */
     bool is_output;
     D2sStr sink;
     uint32_t point; /* of an output with no stages */

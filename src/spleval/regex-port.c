@@ -1,6 +1,7 @@
-/* Rewrites an RE2 pattern for PCRE2. Every class and flag is spelled out, so that nothing rests on
+/* Rewrites an RE2 pattern for PCRE2. Classes and flags are spelled out, so that nothing rests on
  * what \s, $ or (?i) means there. What is rare or doubtful is left to RE2: above all, a repeat of
  * something that can be empty, where backtracking and automata choose differently. */
+#include "codec/pcre.h"
 #include "spleval/number.h"
 #include "spleval/regex.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     D2sBuf for_ascii, for_utf8;
     bool has_failed;
     int depth;
+    D2sSplLead *lead;
     bool *repeated, in_latest[BYTE_KINDS], in_any[BYTE_KINDS]; /* the last two are of classes */
 } Port;
 
@@ -145,8 +147,21 @@ static void fold_case(Port *port, Class *class)
         add_range(class, 0x17F, 0x17F);
 }
 
+static bool is_word_class(const Class *class)
+{
+    for (int c = 0; c < 128; c++)
+        if (class->ascii[c] != in_perl_class('w', (char)c))
+            return false;
+    return true;
+}
+
 static void write_class(D2sBuf *out, const Class *class, D2sStr beyond)
 {
+    /* Both engines' are ASCII, as \b needs too, and the JIT has a quicker test for it. */
+    if (!beyond.len && is_word_class(class)) {
+        d2s_buf_add_text(out, class->is_negated ? "\\W" : "\\w");
+        return;
+    }
     d2s_buf_add_text(out, class->is_negated ? "[^" : "[");
     size_t start = out->len;
     for (int first = 0, last; first < 128; first = last + 1) {
@@ -185,6 +200,12 @@ static void port_class(Port *port, Flags flags)
             c < 128 ? class.ascii[c] != class.is_negated : class.is_negated || class.beyond.len;
         port->in_any[c] |= port->in_latest[c];
     }
+    const bool *first = memchr(port->in_latest, true, BYTE_KINDS);
+    const bool *last = memrchr(port->in_latest, true, BYTE_KINDS);
+    if (first && !port->in_latest[BYTE_KINDS - 1])
+        lead_add(port->lead, (D2sSplByteRange){first - port->in_latest, last - port->in_latest});
+    else
+        port->lead->is_closed = true;
     write_class(&port->for_ascii, &class, D2S_STR(""));
     write_class(&port->for_utf8, &class, d2s_buf_str(&class.beyond));
 }
@@ -264,17 +285,35 @@ static size_t repeat_length(const char *at, const char *end)
     return 0;
 }
 
+/* The lead had `before` places ahead of what is repeated. */
+static void repeat_lead(D2sSplLead *lead, uint32_t before, D2sStr repeat)
+{
+    char *end = NULL;
+    uint64_t least =
+        repeat.len == 1 ? repeat.ptr[0] == '+' : g_ascii_strtoull(repeat.ptr + 1, &end, 10);
+    uint64_t wanted = before + least * (lead->count - before);
+    if (!least)
+        lead_close_at(lead, before);
+    for (uint32_t copied = before; lead->count < wanted && !lead->is_closed; copied++)
+        lead_add(lead, lead->places[copied]);
+    lead->is_closed |= !end || *end != '}';
+}
+
 static bool port_choice(Port *port, Flags flags)
 {
-    bool any_empty = false, this_empty = true;
+    const uint32_t lead_before = port->lead->count;
+    bool any_empty = false, this_empty = true, is_choice = false;
     while (!port->has_failed && port->at < port->end && *port->at != ')') {
         if (take(port, "|")) {
             put(port, D2S_STR("|"));
+            lead_close_at(port->lead, lead_before);
+            is_choice = true;
             any_empty |= this_empty;
             this_empty = true;
             continue;
         }
         size_t before = port->for_ascii.len;
+        uint32_t places = port->lead->count;
         bool can_be_empty = port_atom(port, &flags);
         D2sStr repeat = {port->at, repeat_length(port->at, port->end)};
         if (repeat.len) {
@@ -286,12 +325,15 @@ static bool port_choice(Port *port, Flags flags)
                 repeat.len == 1 ? repeat.ptr[0] != '?' : repeat.ptr[repeat.len - 2] == ',';
             for (int c = 0; is_endless && c < BYTE_KINDS; c++)
                 port->repeated[c] |= port->at[-1] == ')' ? port->in_any[c] : port->in_latest[c];
+            repeat_lead(port->lead, places, repeat);
             port->at += repeat.len;
             repeat.len += take(port, "?");
             put(port, repeat);
         }
         this_empty &= can_be_empty;
     }
+    if (is_choice)
+        put(port, D2S_STR(D2S_PCRE_FENCE));
     return any_empty || this_empty;
 }
 
@@ -302,6 +344,7 @@ bool d2s_spl_regex_port(D2sArena *arena, D2sStr pattern, D2sSplPortedRegex *port
                  pattern.ptr + pattern.len,
                  {.arena = arena},
                  {.arena = arena},
+                 .lead = &ported->lead,
                  .repeated = ported->repeated};
     bool can_be_empty = port_choice(&port, (Flags){0});
     ported->for_ascii = d2s_buf_str(&port.for_ascii);

@@ -9,6 +9,7 @@ enum {
     /* Unless it is anchored, a search can take time in the square of what its repeats run over. */
     LONGEST_JIT_RUN = 4096,
     MOST_BACKTRACKS = 20000,
+    SHORTEST_LEAD = 2, /* one place alone rules out too little */
     /* Compiling takes as long as this many searches save, which a pattern from a field may not see.
      */
     SEARCHES_BEFORE_JIT = 32,
@@ -25,7 +26,7 @@ struct D2sSplRegex {
     pthread_mutex_t lock; /* while it is being ported and compiled */
     bool is_ready;
     pcre2_code *codes[2]; /* for ASCII and for UTF-8 text */
-    bool is_anchored;
+    bool is_anchored, has_lead;
     bool never_first[UINT8_MAX + 1]; /* the bytes that no matching text begins with */
     int searches;
     int overruns;
@@ -114,7 +115,7 @@ static void rule_out_first_bytes(D2sSplRegex *regex)
         regex->never_first[byte] = !((bits[0][byte / 8] | bits[1][byte / 8]) >> byte % 8 & 1);
 }
 
-static void prepare_jit(D2sSplRegex *regex)
+G_NO_INLINE static void prepare_jit(D2sSplRegex *regex)
 {
     if (regex->group_count > MOST_JIT_GROUPS ||
         !d2s_spl_regex_port(&regex->arena, regex->pattern, &regex->ported))
@@ -127,6 +128,7 @@ static void prepare_jit(D2sSplRegex *regex)
     regex->is_anchored = options & PCRE2_ANCHORED;
     if (regex->is_anchored)
         rule_out_first_bytes(regex);
+    regex->has_lead = !regex->is_anchored && regex->ported.lead.count >= SHORTEST_LEAD;
 }
 
 /* Jumps ahead, and walks back to a byte that no repeat takes. */
@@ -181,7 +183,7 @@ static size_t to_boundary(D2sStr text, const char *place)
 }
 
 /* RE2 can put \B and \C inside a character, which would leave broken text. */
-static bool search_re2(D2sSplSearch *search)
+G_NO_INLINE static bool search_re2(D2sSplSearch *search)
 {
     D2sArena *arena = &search->run->arena;
     D2sStr text = search->text, usual[MOST_JIT_GROUPS + 1], *groups = usual;
@@ -210,6 +212,8 @@ static bool search_re2(D2sSplSearch *search)
 /* As in Presto, an empty match may come straight after another match. */
 bool d2s_spl_search_next(D2sSplSearch *search)
 {
+    if (search->jit && search->regex->has_lead)
+        search->from = lead_skip(&search->regex->ported.lead, search->text, search->from);
     if (search->from > search->text.len)
         return false;
     const D2sSplMatcher *matcher = search->run->matcher;

@@ -5,6 +5,7 @@
 
 #include "codec/re2.h"
 #include "spleval/eval.h"
+#include "spleval/regex-lead.h"
 
 typedef struct D2sSplRegex D2sSplRegex;
 
@@ -45,6 +46,7 @@ typedef struct {
     bool repeated[129]; /* the bytes that a repeat without a bound may take; the last is all past
                            ASCII */
     bool is_bytewise;   /* it takes only ASCII characters, so `for_ascii` suits any text */
+    D2sSplLead lead;
 } D2sSplPortedRegex;
 
 /* Start `ported` as `{0}`. Returns: false if the two engines might differ on it. */

@@ -50,22 +50,32 @@ uint32_t d2s_spl_names_search(const D2sSplNames *names, D2sStr name)
     return *entry - 1;
 }
 
-D2sSplRow d2s_spl_row_load(const D2sSplNames *names, const D2sEvent *event, D2sSplCell *cells)
+static const uint32_t *find_slots(D2sArena *arena, const D2sSplNames *names, const D2sEvent *event)
 {
-    const D2sSplType *varchar = d2s_spl_type(D2S_SPL_VARCHAR);
+    uint32_t *slots = d2s_arena_alloc(arena, event->count * sizeof *slots);
+    for (uint32_t i = 0; i < event->count; i++)
+        slots[i] = slot_of(names, event->fields[i].name);
+    return slots;
+}
+
+void d2s_spl_row_load(D2sSplRun *run, D2sSplRow *row, const D2sSplNames *names,
+                      const D2sEvent *event, D2sSplCell *cells)
+{
+    const uint32_t *slots = event->slots ?: find_slots(&run->arena, names, event);
+    const D2sSplType *varchar = run->varchar;
+    D2sField *fields = event->fields;
+    uint32_t count = event->count;
     for (uint32_t slot = 0; slot < names->count; slot++)
         cells[slot].type = NULL;
-    for (uint32_t i = 0, count = event->count; i < count; i++) {
-        uint32_t slot = slot_of(names, event->fields[i].name);
-        if (slot != D2S_SPL_NO_SLOT)
-            cells[slot] = (D2sSplCell){of_text(event->fields[i].value), varchar, i};
-    }
-    return (D2sSplRow){event->fields, event->count, event->count, cells, names, .owns_cells = true};
+    for (uint32_t i = 0; i < count; i++)
+        if (slots[i] != D2S_SPL_NO_SLOT)
+            cells[slots[i]] = (D2sSplCell){of_text(fields[i].value), varchar, i};
+    *row = (D2sSplRow){fields, count, count, cells, names, .owns_cells = true};
 }
 
 void d2s_spl_row_copy(D2sSplRun *run, D2sSplRow *row)
 {
-    row->capacity = row->count + SPARE_FIELDS;
+    row->capacity = row->count + row->count / 2 + SPARE_FIELDS;
     D2sField *fields = d2s_arena_alloc(&run->arena, row->capacity * sizeof *fields);
     row->fields = row->count ? memcpy(fields, row->fields, row->count * sizeof *fields) : fields;
     if (!row->owns_cells)
@@ -83,7 +93,7 @@ static void write_typed(D2sSplRun *run, D2sSplRow *row)
     }
 }
 
-static const char *const *name_types(D2sSplRun *run, const D2sSplRow *row, const D2sEvent *event)
+const char *const *d2s_spl_row_types(D2sSplRun *run, const D2sSplRow *row, const D2sEvent *event)
 {
     const char **types = D2S_NEW(&run->arena, const char *, event->count);
     for (uint32_t i = 0; i < event->count; i++) {
@@ -98,20 +108,18 @@ static const char *const *name_types(D2sSplRun *run, const D2sSplRow *row, const
     return types;
 }
 
-D2sEvent d2s_spl_row_event(D2sSplRun *run, D2sSplRow *row, const char *const **types)
+D2sEvent d2s_spl_row_event(D2sSplRun *run, D2sSplRow *row, bool is_last_use)
 {
-    D2sEvent event = {row->fields, row->count};
     if (row->has_typed)
         write_typed(run, row);
-    if (row->has_gaps) {
-        if (types || !row->owns_fields)
-            event.fields = d2s_arena_alloc(&run->arena, row->count * sizeof *row->fields);
-        event.count = 0;
-        for (uint32_t i = 0; i < row->count; i++)
-            if (row->fields[i].name.ptr)
-                event.fields[event.count++] = row->fields[i];
-    }
-    if (types)
-        *types = name_types(run, row, &event);
-    return event;
+    D2sField *fields = row->fields;
+    if (!row->has_gaps)
+        return (D2sEvent){fields, row->count};
+    if (!is_last_use || !row->owns_fields)
+        fields = d2s_arena_alloc(&run->arena, row->count * sizeof *fields);
+    D2sField *kept = fields;
+    for (const D2sField *field = row->fields, *end = field + row->count; field < end; field++)
+        if (field->name.ptr)
+            *kept++ = *field;
+    return (D2sEvent){fields, (uint32_t)(kept - fields)};
 }

@@ -34,10 +34,14 @@ typedef struct {
 } D2sSplRow;
 
 /* `cells` has room for every slot. */
-D2sSplRow d2s_spl_row_load(const D2sSplNames *names, const D2sEvent *event, D2sSplCell *cells);
+void d2s_spl_row_load(D2sSplRun *run, D2sSplRow *row, const D2sSplNames *names,
+                      const D2sEvent *event, D2sSplCell *cells);
+/* Gives the row fields and cells of its own, with room for more fields. */
 void d2s_spl_row_copy(D2sSplRun *run, D2sSplRow *row);
-/* The row as text. It is left unusable unless `types` is given, which then gets a name for each. */
-D2sEvent d2s_spl_row_event(D2sSplRun *run, D2sSplRow *row, const char *const **types);
+/* The row as text. If this `is_last_use`, the row is left unusable. */
+D2sEvent d2s_spl_row_event(D2sSplRun *run, D2sSplRow *row, bool is_last_use);
+/* The name of the type of each field of that event. */
+const char *const *d2s_spl_row_types(D2sSplRun *run, const D2sSplRow *row, const D2sEvent *event);
 
 static inline D2sSplRow borrowed(D2sSplRow row)
 {
@@ -55,8 +59,7 @@ static inline void make_writable(D2sSplRun *run, D2sSplRow *row)
 static inline D2sField *append_field(D2sSplRun *run, D2sSplRow *row, D2sStr name)
 {
     if (G_UNLIKELY(row->count == row->capacity))
-        row->fields =
-            d2s_arena_widen(&run->arena, row->fields, &row->capacity, sizeof *row->fields);
+        d2s_spl_row_copy(run, row);
     row->fields[row->count].name = name;
     return &row->fields[row->count++];
 }
@@ -90,7 +93,8 @@ static inline void set_slot(D2sSplRun *run, D2sSplRow *row, uint32_t slot, const
         append_field(run, row, row->names->names[slot]);
     }
     cell->type = type;
-    cell->value = value;
+    cell->value.integer = value.integer;
+    cell->value.both = value.both;
     row->has_typed |= type->kind != D2S_SPL_VARCHAR;
     set_field_text(&row->fields[cell->position], text_of(value));
 }

@@ -6,15 +6,18 @@ enum {
     LONGEST_SEARCHED_LIST = 8
 };
 
-/* Returns: a set of the candidates of an IN or the keys of a map, if they are many and constant. */
+/* Returns: a set of the candidates of an IN or the keys of a map, if they are constant, and texts
+ * or many. */
 static const D2sSplSet *index_constants(D2sSplRun *run, const D2sSplOp *op, bool is_list)
 {
     if (is_list ? !are_constant(op, 1) : !is_constant(op->args[0]))
         return NULL;
     size_t count = is_list ? op->count - 1 : op->args[0]->constant.count;
-    if (count <= LONGEST_SEARCHED_LIST || d2s_spl_is_floating(op->args[1]->type))
+    const D2sSplType *type = op->args[1]->type;
+    if ((count <= LONGEST_SEARCHED_LIST && type->kind != D2S_SPL_VARCHAR) ||
+        d2s_spl_is_floating(type))
         return NULL;
-    D2sSplSet set = d2s_spl_set_new(run, op->args[1]->type, count);
+    D2sSplSet set = d2s_spl_set_new(run, type, count);
     for (size_t i = 0; i < count; i++) {
         D2sSplValue value =
             is_list ? op->args[i + 1]->constant : op->args[0]->constant.items[2 * i];
@@ -63,7 +66,7 @@ static void specialise_equality(D2sSplOp *op)
 }
 
 /* if(coalesce(old, '') = '' and new <> '', new, old), which is how a script fills a field. */
-static D2sSplValue fill(D2sSplRun *run, const D2sSplOp *op)
+G_NO_INLINE static D2sSplValue fill(D2sSplRun *run, const D2sSplOp *op)
 {
     D2sSplValue old = evaluate(run, op->args[2]);
     if (has_failed(old))
@@ -74,6 +77,15 @@ static D2sSplValue fill(D2sSplRun *run, const D2sSplOp *op)
     bool fills = !new.state &&new.count;
     note_branch(run, op->slot, fills);
     return fills ? new : old;
+}
+
+/* The same between two fields, where mostly one is absent and the other has a value. */
+static D2sSplValue fill_from_field(D2sSplRun *run, const D2sSplOp *op)
+{
+    const D2sSplCell *old = &run->cells[op->args[2]->slot], *new = &run->cells[op->args[1]->slot];
+    if (!old->type && new->type == op->type &&new->value.count && !run->hook)
+        return new->value;
+    return fill(run, op);
 }
 
 static bool tests_emptiness(const D2sSplOp *test, D2sSplEval eval, bool is_negated)
@@ -101,7 +113,10 @@ void d2s_spl_specialise(D2sSplRun *run, D2sSplOp *op)
              is_constant_text(op->args[1]))
         specialise_equality(op);
     else if (is_fill(op))
-        op->eval = fill;
+        op->eval =
+            op->args[1]->eval == d2s_spl_read_field && op->args[2]->eval == d2s_spl_read_field
+                ? fill_from_field
+                : fill;
 }
 
 /* Arguments have been shared already, so equal ones are the same op. */

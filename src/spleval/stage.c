@@ -9,30 +9,37 @@ static inline void begin_visit(D2sSplRun *run, const D2sSplRow *row)
     run->visit++;
 }
 
-/* Here a failure ends: it is counted and becomes NULL. */
-static inline D2sSplValue settle(D2sSplRun *run, const D2sSplOp *op)
+G_NO_INLINE static void count_failure(D2sSplRun *run, const D2sSplOp *op, D2sSplValue *value)
 {
-    D2sSplValue value = evaluate(run, op);
-    if (G_UNLIKELY(!spend(run, 0)))
-        value = fail_limit(run, op);
-    if (G_UNLIKELY(has_failed(value)) && !run->first_failure.message)
+    if (!spend(run, 0))
+        *value = fail_limit(run, op);
+    if (!run->first_failure.message)
         run->first_failure = run->failure;
-    return value;
+}
+
+/* Here a failure ends: it is counted and becomes NULL. */
+static inline void settle(D2sSplRun *run, const D2sSplOp *op, D2sSplValue *value)
+{
+    *value = evaluate(run, op);
+    if (G_UNLIKELY(!spend(run, 0) || has_failed(*value)))
+        count_failure(run, op, value);
 }
 
 ACTION(where)
 {
     begin_visit(run, row);
-    bool keeps = is_true(settle(run, stage->condition));
+    D2sSplValue value;
+    settle(run, stage->condition, &value);
+    bool keeps = is_true(value);
     note_branch(run, stage->branch, keeps);
     return keeps;
 }
 
 /* The service stores a time in 32 bits without a sign. */
-static void set_time(D2sSplRun *run, D2sSplRow *row, uint32_t slot, D2sSplValue value)
+G_NO_INLINE static void set_time(D2sSplRun *run, D2sSplRow *row, uint32_t slot, D2sSplValue value)
 {
     if (!value.state && (uint64_t)value.integer <= UINT32_MAX)
-        set_slot(run, row, slot, d2s_spl_type(D2S_SPL_VARCHAR),
+        set_slot(run, row, slot, run->varchar,
                  of_text(d2s_spl_integer_text(&run->arena, value.integer)));
 }
 
@@ -59,7 +66,7 @@ ACTION(extend)
     D2sSplValue *values = new_items(run, count);
     begin_visit(run, row);
     for (uint32_t i = 0; i < count; i++)
-        values[i] = settle(run, ops[i]);
+        settle(run, ops[i], &values[i]);
     make_writable(run, row);
     for (uint32_t i = 0; i < count; i++)
         assign(run, row, targets[i].slot, ops[i]->type, values[i]);
@@ -172,7 +179,6 @@ ACTION(pack_fields)
     }
     uint32_t target = stage->step.targets.items[0].slot;
     if (target >= D2S_SPL_FIRST_FREE_SLOT)
-        set_slot(run, row, target, d2s_spl_type(D2S_SPL_VARCHAR),
-                 of_text(d2s_spl_json_text(run, pack)));
+        set_slot(run, row, target, run->varchar, of_text(d2s_spl_json_text(run, pack)));
     return true;
 }

@@ -11,14 +11,22 @@ enum {
 static void add(D2sSplRun *run, D2sSplTimeFormat *format, D2sSplTimeItem item)
 {
     D2S_PUSH(&run->arena, &format->items, item);
-    format->longest += item.part == D2S_SPL_LITERAL_BYTE ? 1
-                       : item.part >= D2S_SPL_ZONE_NAME  ? LONGEST_ZONE
-                                                         : MAX(item.width, LONGEST_NUMBER_OR_NAME);
+    format->longest +=
+        item.part >= D2S_SPL_ZONE_NAME ? LONGEST_ZONE : MAX(item.width, LONGEST_NUMBER_OR_NAME);
+    format->parts |= 1U << (item.part == D2S_SPL_SHORT_YEAR     ? D2S_SPL_YEAR
+                            : item.part == D2S_SPL_MONTH_NAME   ? D2S_SPL_MONTH
+                            : item.part == D2S_SPL_WEEKDAY_NAME ? D2S_SPL_WEEKDAY
+                                                                : item.part);
 }
 
 static void add_byte(D2sSplRun *run, D2sSplTimeFormat *format, char byte)
 {
-    add(run, format, (D2sSplTimeItem){D2S_SPL_LITERAL_BYTE, .byte = byte});
+    if (!format->items.count || format->items.items[format->items.count - 1].has_byte)
+        D2S_PUSH(&run->arena, &format->items, (D2sSplTimeItem){D2S_SPL_NO_PART});
+    D2sSplTimeItem *last = &format->items.items[format->items.count - 1];
+    last->has_byte = true;
+    last->byte = byte;
+    format->longest++;
 }
 
 static bool add_mysql(D2sSplRun *run, D2sSplTimeFormat *format, D2sStr text)

@@ -27,18 +27,20 @@ typedef enum {
     D2S_SPL_OFFSET,
     D2S_SPL_ZONE_NAME,
     D2S_SPL_ZONE_ABBREVIATION,
-    D2S_SPL_LITERAL_BYTE,
+    D2S_SPL_NO_PART, /* the item is only its byte */
 } D2sSplTimePart;
 
 typedef struct {
     uint8_t part;
     uint8_t width; /* the least digits written; above 3, a name is written in full */
     uint8_t most;  /* digits read */
-    char byte;
+    bool has_byte;
+    char byte; /* a literal one after the part */
 } D2sSplTimeItem;
 
 typedef struct {
     D2S_LIST(D2sSplTimeItem) items;
     size_t longest; /* of the text that it writes */
+    uint32_t parts; /* a bit for each part that reading it gives a value */
     int first_year; /* of the century that two digits name */
 } D2sSplTimeFormat;

@@ -5,13 +5,13 @@
 
 typedef struct {
     int64_t values[D2S_SPL_HALF_DAY + 1];
-    uint32_t seen; /* a bit for each part */
+    uint32_t given; /* a bit for each part */
     const D2sSplZone *zone;
 } Parts;
 
 static bool has(const Parts *parts, D2sSplTimePart part)
 {
-    return parts->seen >> part & 1;
+    return parts->given >> part & 1;
 }
 
 static int64_t part_or(const Parts *parts, D2sSplTimePart part, int64_t otherwise)
@@ -19,21 +19,29 @@ static int64_t part_or(const Parts *parts, D2sSplTimePart part, int64_t otherwis
     return has(parts, part) ? parts->values[part] : otherwise;
 }
 
-/* As take_digits, but without a loop for the usual two or four. */
-static inline bool take_number(D2sStr *text, int most, int64_t *number)
+/* Returns: more than 99 unless both are digits. */
+static inline uint32_t pair_at(const char *at)
 {
-    if ((most == 2 || most == 4) && text->len >= (size_t)most) {
-        uint32_t word = most == 2 ? (uint32_t)load_word(text->ptr, 2) << 16 | 0x3030
-                                  : (uint32_t)load_word(text->ptr, 4);
-        word ^= 0x30303030;
-        if (!((word | (word + 0x06060606)) & 0xF0F0F0F0)) {
-            word = (word * 10 + (word >> 8)) & 0x00FF00FF;
-            *number = (word & 0xFF) * 100 + (word >> 16);
-            *text = d2s_str_slice(*text, (size_t)most, text->len);
-            return true;
-        }
-    }
-    return take_digits(text, most, number);
+    uint32_t tens = (uint8_t)(at[0] - '0'), ones = (uint8_t)(at[1] - '0');
+    return ones > 9 ? UINT8_MAX : tens * 10 + ones;
+}
+
+/* Takes a number of two digits or a year of four, as most are, without a loop. */
+static inline bool take_full_number(D2sStr *text, D2sSplTimeItem item, int64_t *values)
+{
+    bool is_pair = item.most == 2 && item.part > D2S_SPL_WEEK_YEAR && item.part < D2S_SPL_FRACTION;
+    uint32_t number, rest;
+    if (text->len < item.most)
+        return false;
+    if (is_pair && (number = pair_at(text->ptr)) < 100)
+        values[item.part] = number;
+    else if (item.part == D2S_SPL_YEAR && item.most == 4 && (number = pair_at(text->ptr)) < 100 &&
+             (rest = pair_at(text->ptr + 2)) < 100)
+        values[D2S_SPL_YEAR] = number * 100 + rest;
+    else
+        return false;
+    *text = (D2sStr){text->ptr + item.most, text->len - item.most};
+    return true;
 }
 
 static bool take_word(D2sStr *text, const char *word, size_t length)
@@ -47,25 +55,26 @@ static bool take_word(D2sStr *text, const char *word, size_t length)
     return true;
 }
 
-/* Three letters as a number, whatever their case. */
-static uint64_t short_name(const char *letters)
+/* `starts` has the first three letters of each name in lower case, and ends in empty ones. */
+static inline bool take_name(D2sStr *text, const char starts[12][4], const char *(*name_of)(int),
+                             int64_t *number)
 {
-    return load_word(letters, 2) << 8 | (uint8_t)letters[2] | 0x202020;
-}
-
-static inline bool take_name(D2sStr *text, const char *(*name_of)(int), int count, int64_t *number)
-{
-    uint64_t start = text->len >= 3 ? short_name(text->ptr) : 0;
-    for (int i = 1; i <= count; i++) {
-        const char *name = name_of(i);
-        if (short_name(name) == start) {
-            *text = d2s_str_slice(*text, 3, text->len);
-            take_word(text, name + 3, strlen(name + 3));
-            *number = i;
-            return true;
-        }
+    if (text->len < 3)
+        return false;
+    const char start[4] = {(char)(text->ptr[0] | 0x20), (char)(text->ptr[1] | 0x20),
+                           (char)(text->ptr[2] | 0x20)};
+    uint32_t words[12], word = (uint32_t)load_word(start, 4), found = 0;
+    memcpy(words, starts, sizeof words);
+    /* Which name it is cannot be foreseen, so this has no branch. */
+    for (uint32_t i = 0; i < G_N_ELEMENTS(words); i++)
+        found |= GUINT32_FROM_LE(words[i]) == word ? i + 1 : 0;
+    *number = found;
+    *text = d2s_str_slice(*text, 3, text->len);
+    if (found && text->len && g_ascii_isalpha(text->ptr[0])) {
+        const char *rest = name_of((int)found) + 3;
+        take_word(text, rest, strlen(rest));
     }
-    return false;
+    return found;
 }
 
 static bool take_zone(D2sSplRun *run, D2sStr *text, Parts *parts)
@@ -79,35 +88,10 @@ static bool take_zone(D2sSplRun *run, D2sStr *text, Parts *parts)
     return parts->zone;
 }
 
-static bool take_special(D2sSplRun *run, D2sStr *text, D2sSplTimeItem item, Parts *parts)
-{
-    int64_t *values = parts->values;
-    switch (item.part) {
-    case D2S_SPL_FRACTION:
-        return d2s_spl_take_fraction(text, item.most, &values[item.part]);
-    case D2S_SPL_HALF_DAY:
-        values[item.part] = take_word(text, "PM", 2);
-        return values[item.part] || take_word(text, "AM", 2);
-    case D2S_SPL_MONTH_NAME:
-        parts->seen |= 1U << D2S_SPL_MONTH;
-        return take_name(text, d2s_civil_month_name, 12, &values[D2S_SPL_MONTH]);
-    case D2S_SPL_WEEKDAY_NAME:
-        parts->seen |= 1U << D2S_SPL_WEEKDAY;
-        return take_name(text, d2s_civil_weekday_name, 7, &values[D2S_SPL_WEEKDAY]);
-    case D2S_SPL_OFFSET:
-        parts->zone = d2s_spl_take_offset(run, text);
-        return parts->zone;
-    default:
-        return take_zone(run, text, parts);
-    }
-}
-
 static bool take_year(D2sStr *text, D2sSplTimeItem item, const D2sSplTimeFormat *format,
-                      Parts *parts)
+                      int64_t *year)
 {
-    int64_t *year = &parts->values[item.part == D2S_SPL_SHORT_YEAR ? D2S_SPL_YEAR : item.part];
     if (item.width == 2) {
-        parts->seen |= (uint32_t)(item.part == D2S_SPL_SHORT_YEAR) << D2S_SPL_YEAR;
         bool is_read = take_digits(text, 2, year) == 2;
         *year = format->first_year + d2s_floor_modulo(*year - format->first_year, 100);
         return is_read;
@@ -115,31 +99,59 @@ static bool take_year(D2sStr *text, D2sSplTimeItem item, const D2sSplTimeFormat 
     bool is_negative = take_byte(text, '-');
     if (!is_negative)
         take_byte(text, '+');
-    bool is_read = take_number(text, item.most, year);
+    bool is_read = take_digits(text, item.most, year);
     *year *= is_negative ? -1 : 1;
     return is_read;
 }
 
+G_NO_INLINE static bool take_part(D2sSplRun *run, D2sStr *text, const D2sSplTimeFormat *format,
+                                  const D2sSplTimeItem *item, Parts *parts)
+{
+    static const char months[12][4] = {"jan", "feb", "mar", "apr", "may", "jun",
+                                       "jul", "aug", "sep", "oct", "nov", "dec"};
+    static const char weekdays[12][4] = {"mon", "tue", "wed", "thu", "fri", "sat", "sun"};
+    int64_t *values = parts->values;
+    switch (item->part) {
+    case D2S_SPL_YEAR:
+    case D2S_SPL_SHORT_YEAR:
+        return take_year(text, *item, format, &values[D2S_SPL_YEAR]);
+    case D2S_SPL_WEEK_YEAR:
+        return take_year(text, *item, format, &values[item->part]);
+    case D2S_SPL_FRACTION:
+        return d2s_spl_take_fraction(text, item->most, &values[item->part]);
+    case D2S_SPL_HALF_DAY:
+        values[item->part] = take_word(text, "PM", 2);
+        return values[item->part] || take_word(text, "AM", 2);
+    case D2S_SPL_MONTH_NAME:
+        return take_name(text, months, d2s_civil_month_name, &values[D2S_SPL_MONTH]);
+    case D2S_SPL_WEEKDAY_NAME:
+        return take_name(text, weekdays, d2s_civil_weekday_name, &values[D2S_SPL_WEEKDAY]);
+    case D2S_SPL_OFFSET:
+        parts->zone = d2s_spl_take_offset(run, text);
+        return parts->zone;
+    case D2S_SPL_ZONE_NAME:
+    case D2S_SPL_ZONE_ABBREVIATION:
+        return take_zone(run, text, parts);
+    case D2S_SPL_NO_PART:
+        return true;
+    default:
+        return take_digits(text, item->most, &values[item->part]);
+    }
+}
+
 static bool take_parts(D2sSplRun *run, D2sStr text, const D2sSplTimeFormat *format, Parts *parts)
 {
-    const D2sSplTimeItem *items = format->items.items;
-    for (uint32_t i = 0, count = format->items.count; i < count; i++) {
-        D2sSplTimeItem item = items[i];
-        bool is_read;
-        if (item.part == D2S_SPL_LITERAL_BYTE) {
-            is_read = take_byte(&text, item.byte) ||
-                      (g_ascii_isalpha(item.byte) && take_byte(&text, (char)(item.byte ^ 0x20)));
-        } else if (item.part > D2S_SPL_WEEK_YEAR && item.part < D2S_SPL_FRACTION) {
-            is_read = take_number(&text, item.most, &parts->values[item.part]);
-        } else {
+    const D2sSplTimeItem *item = format->items.items;
+    for (uint32_t left = format->items.count; left; left--, item++) {
+        if (!take_full_number(&text, *item, parts->values)) {
             D2sStr rest = text; /* so that `text` can stay in registers */
-            is_read = item.part <= D2S_SPL_WEEK_YEAR ? take_year(&rest, item, format, parts)
-                                                     : take_special(run, &rest, item, parts);
+            if (!take_part(run, &rest, format, item, parts))
+                return false;
             text = rest;
         }
-        if (!is_read)
+        if (item->has_byte && !take_byte(&text, item->byte) &&
+            !(g_ascii_isalpha(item->byte) && take_byte(&text, (char)(item->byte ^ 0x20))))
             return false;
-        parts->seen |= 1U << item.part;
     }
     return !text.len && format->items.count;
 }
@@ -150,14 +162,15 @@ static bool within(int64_t value, int64_t least, int64_t most)
 }
 
 /* Joda starts from the year 2000 when the largest part is a month, a week or a day. */
-static bool find_day(const Parts *parts, int64_t *days)
+static bool find_day(D2sSplRun *run, const Parts *parts, int64_t *days)
 {
     uint32_t within_year = (2U << D2S_SPL_WEEKDAY) - (1U << D2S_SPL_MONTH);
-    int64_t year = part_or(parts, D2S_SPL_YEAR, parts->seen & within_year ? 2000 : 1970);
+    int64_t year = part_or(parts, D2S_SPL_YEAR, parts->given & within_year ? 2000 : 1970);
     int64_t month = part_or(parts, D2S_SPL_MONTH, 1), day = part_or(parts, D2S_SPL_DAY, 1);
     if (!within(month, 1, 12) || !within(day, 1, d2s_civil_month_length(year, (int)month)))
         return false;
     *days = d2s_civil_days(year, (int)month, (int)day);
+    run->day = (D2sSplDay){*days, year, (int)month, (int)day};
     if (has(parts, D2S_SPL_WEEK_YEAR) || has(parts, D2S_SPL_WEEK)) {
         int64_t week_year = part_or(parts, D2S_SPL_WEEK_YEAR, year), found_year;
         int64_t week = part_or(parts, D2S_SPL_WEEK, 1), fourth = d2s_civil_days(week_year, 1, 4);
@@ -179,16 +192,19 @@ static bool find_day(const Parts *parts, int64_t *days)
 
 static bool find_time_of_day(const Parts *parts, int64_t *ms)
 {
-    int64_t of_24 = part_or(parts, D2S_SPL_HOUR_1_TO_24, 24);
-    int64_t of_12 = part_or(parts, D2S_SPL_HOUR_1_TO_12, 12);
-    int64_t of_11 = part_or(parts, D2S_SPL_HOUR_0_TO_11, of_12 % 12);
-    int64_t hour =
-        has(parts, D2S_SPL_HOUR_1_TO_24)
-            ? of_24 % 24
-            : part_or(parts, D2S_SPL_HOUR, of_11 + 12 * part_or(parts, D2S_SPL_HALF_DAY, 0));
+    const uint32_t other_hours = (2U << D2S_SPL_HOUR_1_TO_12) - (1U << D2S_SPL_HOUR_1_TO_24);
+    int64_t hour = part_or(parts, D2S_SPL_HOUR, 12 * part_or(parts, D2S_SPL_HALF_DAY, 0));
+    if (parts->given & other_hours) {
+        int64_t of_24 = part_or(parts, D2S_SPL_HOUR_1_TO_24, 24);
+        int64_t of_12 = part_or(parts, D2S_SPL_HOUR_1_TO_12, 12);
+        int64_t of_11 = part_or(parts, D2S_SPL_HOUR_0_TO_11, of_12 % 12);
+        if (!within(of_24, 1, 24) || !within(of_12, 1, 12) || of_11 > 11)
+            return false;
+        hour = has(parts, D2S_SPL_HOUR_1_TO_24) ? of_24 % 24
+                                                : part_or(parts, D2S_SPL_HOUR, hour + of_11);
+    }
     int64_t minute = part_or(parts, D2S_SPL_MINUTE, 0), second = part_or(parts, D2S_SPL_SECOND, 0);
-    if (!within(of_24, 1, 24) || !within(of_12, 1, 12) || of_11 > 11 || hour > 23 || minute > 59 ||
-        second > 59)
+    if (hour > 23 || minute > 59 || second > 59)
         return false;
     *ms = ((hour * 60 + minute) * 60 + second) * 1000 + part_or(parts, D2S_SPL_FRACTION, 0);
     return true;
@@ -196,11 +212,12 @@ static bool find_time_of_day(const Parts *parts, int64_t *ms)
 
 BODY(date_parse)
 {
+    const D2sSplTimeFormat *format = args[1].notation;
     Parts parts;
-    parts.seen = 0;
+    parts.given = format->parts;
     parts.zone = run->zone;
     int64_t days, ms;
-    if (!take_parts(run, text_of(args[0]), args[1].notation, &parts) || !find_day(&parts, &days) ||
+    if (!take_parts(run, text_of(args[0]), format, &parts) || !find_day(run, &parts, &days) ||
         !find_time_of_day(&parts, &ms))
         return fail_on(run, op, "the text is not a time in this format", text_of(args[0]));
     return of_moment(run, op->type, moment_at_local(parts.zone, days * D2S_SPL_MS_PER_DAY + ms));

@@ -4,14 +4,21 @@
 typedef struct {
     D2sSplMoment moment;
     int64_t local, days;
-    D2sCivil civil;
+    int64_t numbers[D2S_SPL_SECOND + 1]; /* by part, for the PLAIN_PARTS */
 } Time;
 
-static inline char *write_pair(char *out, uint32_t number)
+enum {
+    PLAIN_PARTS = 1 << D2S_SPL_YEAR | 1 << D2S_SPL_MONTH | 1 << D2S_SPL_DAY | 1 << D2S_SPL_HOUR |
+                  1 << D2S_SPL_MINUTE | 1 << D2S_SPL_SECOND
+};
+
+static inline char *write_pair(char *out, size_t number)
 {
-    out[0] = (char)('0' + number / 10);
-    out[1] = (char)('0' + number % 10);
-    return out + 2;
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    return mempcpy(out, &pairs[2 * number], 2);
 }
 
 static inline char *write_number(char *out, int64_t number, int width)
@@ -47,62 +54,51 @@ static char *write_offset(char *out, const Time *time, bool with_colon)
     return write_number(out, ABS(minutes % 60), 2);
 }
 
-static inline char *write_item(char *out, D2sSplTimeItem item, const Time *time)
+G_NO_INLINE static char *write_part(char *out, D2sSplTimeItem item, const Time *time)
 {
-    const D2sCivil *civil = &time->civil;
     const D2sSplZone *zone = time->moment.zone;
+    int64_t year = time->numbers[D2S_SPL_YEAR], hour = time->numbers[D2S_SPL_HOUR];
     int64_t number = 0, unused;
     switch ((D2sSplTimePart)item.part) {
     case D2S_SPL_YEAR:
-        number = civil->year;
-        break;
+    case D2S_SPL_MONTH:
+    case D2S_SPL_DAY:
+    case D2S_SPL_HOUR:
+    case D2S_SPL_MINUTE:
+    case D2S_SPL_SECOND:
+        g_assert_not_reached();
     case D2S_SPL_SHORT_YEAR:
-        number = ABS(civil->year) % 100;
+        number = ABS(year) % 100;
         break;
     case D2S_SPL_WEEK_YEAR:
         d2s_civil_iso_week(time->days, &number);
         number = item.width == 2 ? ABS(number) % 100 : number;
         break;
-    case D2S_SPL_MONTH:
-        number = civil->month;
-        break;
     case D2S_SPL_WEEK:
         number = d2s_civil_iso_week(time->days, &unused);
         break;
     case D2S_SPL_DAY_OF_YEAR:
-        number = time->days - d2s_civil_days(civil->year, 1, 0);
-        break;
-    case D2S_SPL_DAY:
-        number = civil->day;
+        number = time->days - d2s_civil_days(year, 1, 0);
         break;
     case D2S_SPL_WEEKDAY:
         number = d2s_civil_weekday(time->days);
         break;
-    case D2S_SPL_HOUR:
-        number = civil->hour;
-        break;
     case D2S_SPL_HOUR_1_TO_24:
-        number = (civil->hour + 23) % 24 + 1;
+        number = (hour + 23) % 24 + 1;
         break;
     case D2S_SPL_HOUR_0_TO_11:
-        number = civil->hour % 12;
+        number = hour % 12;
         break;
     case D2S_SPL_HOUR_1_TO_12:
-        number = (civil->hour + 11) % 12 + 1;
-        break;
-    case D2S_SPL_MINUTE:
-        number = civil->minute;
-        break;
-    case D2S_SPL_SECOND:
-        number = civil->second;
+        number = (hour + 11) % 12 + 1;
         break;
     case D2S_SPL_FRACTION:
         write_number(memset(out, '0', item.width), d2s_floor_modulo(time->local, 1000), 3);
         return out + item.width;
     case D2S_SPL_HALF_DAY:
-        return mempcpy(out, civil->hour < 12 ? "AM" : "PM", 2);
+        return mempcpy(out, hour < 12 ? "AM" : "PM", 2);
     case D2S_SPL_MONTH_NAME:
-        return write_name(out, d2s_civil_month_name(civil->month), item.width);
+        return write_name(out, d2s_civil_month_name((int)time->numbers[D2S_SPL_MONTH]), item.width);
     case D2S_SPL_WEEKDAY_NAME:
         return write_name(out, d2s_civil_weekday_name(d2s_civil_weekday(time->days)), item.width);
     case D2S_SPL_OFFSET:
@@ -112,10 +108,28 @@ static inline char *write_item(char *out, D2sSplTimeItem item, const Time *time)
     case D2S_SPL_ZONE_ABBREVIATION:
         return stpcpy(out, zone->rules ? d2s_zone_abbreviation(zone->rules, time->moment.ms / 1000)
                                        : zone->name);
-    case D2S_SPL_LITERAL_BYTE:
-        break;
+    case D2S_SPL_NO_PART:
+        return out;
     }
     return write_number(out, number, item.width);
+}
+
+static void break_down(D2sSplRun *run, D2sSplMoment moment, Time *time)
+{
+    time->moment = moment;
+    time->local = local_ms(moment);
+    time->days = d2s_floor_divide(time->local, D2S_SPL_MS_PER_DAY);
+    if (run->day.number != time->days) {
+        D2sCivil civil = d2s_civil_from_seconds(time->days * D2S_SECONDS_PER_DAY);
+        run->day = (D2sSplDay){time->days, civil.year, civil.month, civil.day};
+    }
+    uint32_t seconds = (uint32_t)(time->local - time->days * D2S_SPL_MS_PER_DAY) / 1000;
+    time->numbers[D2S_SPL_YEAR] = run->day.year;
+    time->numbers[D2S_SPL_MONTH] = run->day.month;
+    time->numbers[D2S_SPL_DAY] = run->day.day;
+    time->numbers[D2S_SPL_HOUR] = seconds / 3600;
+    time->numbers[D2S_SPL_MINUTE] = seconds / 60 % 60;
+    time->numbers[D2S_SPL_SECOND] = seconds % 60;
 }
 
 static D2sSplValue write_time(D2sSplRun *run, const D2sSplOp *op, D2sSplMoment moment,
@@ -124,17 +138,16 @@ static D2sSplValue write_time(D2sSplRun *run, const D2sSplOp *op, D2sSplMoment m
     if (!text_fits(run, format->longest))
         return fail_limit(run, op);
     Time time;
-    time.moment = moment;
-    time.local = local_ms(moment);
-    time.days = d2s_floor_divide(time.local, D2S_SPL_MS_PER_DAY);
-    time.civil = d2s_civil_from_seconds(d2s_floor_divide(time.local, 1000));
+    break_down(run, moment, &time);
     char *start = d2s_arena_alloc(&run->arena, format->longest + 1), *out = start;
-    const D2sSplTimeItem *items = format->items.items;
-    for (uint32_t i = 0, count = format->items.count; i < count; i++)
-        if (items[i].part == D2S_SPL_LITERAL_BYTE)
-            *out++ = items[i].byte;
-        else
-            out = write_item(out, items[i], &time);
+    const D2sSplTimeItem *item = format->items.items;
+    for (uint32_t left = format->items.count; left; left--, item++) {
+        out = PLAIN_PARTS >> item->part & 1
+                  ? write_number(out, time.numbers[item->part], item->width)
+                  : write_part(out, *item, &time);
+        *out = item->byte;
+        out += item->has_byte;
+    }
     return of_text((D2sStr){start, (size_t)(out - start)});
 }
 

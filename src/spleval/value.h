@@ -26,8 +26,13 @@ struct D2sSplValue {
         const D2sJson *json;
         const void *notation; /* a compiled regex, path, format or the like */
     };
-    uint32_t count; /* of bytes, elements or entries */
-    D2sSplState state;
+    union {
+        struct {
+            uint32_t count; /* of bytes, elements or entries */
+            D2sSplState state;
+        };
+        uint64_t both; /* to store them at once, as a load that spans two stores must wait */
+    };
 };
 
 #define D2S_SPL_NULL ((D2sSplValue){.state = D2S_SPL_IS_NULL})
@@ -109,15 +114,18 @@ static inline uint64_t load_word(const char *bytes, size_t size)
     return GUINT64_FROM_LE(word);
 }
 
-/* As d2s_str_equal, but with no call for the short names and values that are the rule. */
+/* As d2s_str_equal, but with no call, which costs more than the usual short text does. */
 static inline bool same_text(D2sStr a, D2sStr b)
 {
     size_t n = a.len;
-    if (n != b.len || n > 16)
-        return d2s_str_equal(a, b);
-    if (n >= 8)
-        return !((load_word(a.ptr, 8) ^ load_word(b.ptr, 8)) |
-                 (load_word(a.ptr + n - 8, 8) ^ load_word(b.ptr + n - 8, 8)));
+    if (n != b.len)
+        return false;
+    if (n >= 8) {
+        for (size_t at = 0; at + 8 < n; at += 8)
+            if (load_word(a.ptr + at, 8) != load_word(b.ptr + at, 8))
+                return false;
+        return load_word(a.ptr + n - 8, 8) == load_word(b.ptr + n - 8, 8);
+    }
     if (n >= 4)
         return !((load_word(a.ptr, 4) ^ load_word(b.ptr, 4)) |
                  (load_word(a.ptr + n - 4, 4) ^ load_word(b.ptr + n - 4, 4)));

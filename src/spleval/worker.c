@@ -6,7 +6,8 @@ typedef struct {
     const D2sSplProgram *program;
     D2sSplRun run;
     D2sSplCell *input_cells;
-    D2sSplRow *results; /* by statement; without cells if it dropped the event */
+    D2sSplRow *rows;     /* by statement, for those that need one of their own */
+    D2sSplRow **results; /* by statement; NULL if it dropped the event */
     D2sEmit emit;
     void *context;
 } Worker;
@@ -19,9 +20,9 @@ static void show(Worker *worker, Watcher watcher, uint32_t point, D2sSplRow *row
 {
     if (!watcher)
         return;
-    const char *const *types = NULL;
-    D2sEvent event = row ? d2s_spl_row_event(&worker->run, row, &types) : (D2sEvent){0};
-    watcher(worker->run.hook->context, point, row ? &event : NULL, types);
+    D2sEvent event = row ? d2s_spl_row_event(&worker->run, row, false) : (D2sEvent){0};
+    watcher(worker->run.hook->context, point, row ? &event : NULL,
+            row ? d2s_spl_row_types(&worker->run, row, &event) : NULL);
 }
 
 static void show_before(Worker *worker, uint32_t point, D2sSplRow *row)
@@ -85,10 +86,10 @@ static void run_stages(Worker *worker, const D2sSplFlow *flow, uint32_t first, D
             show_before(worker, flow->point, row);
             show(worker, hook->after, flow->point, row);
         }
-        D2sEvent event = d2s_spl_row_event(run, row, NULL);
+        D2sEvent event = d2s_spl_row_event(run, row, flow->is_sole_reader);
         worker->emit(worker->context, flow->sink, &event);
     } else {
-        worker->results[flow->index] = *row;
+        worker->results[flow->index] = row;
         if (flow->followers.count)
             run_flows(worker, &flow->followers);
     }
@@ -98,12 +99,15 @@ static void run_flows(Worker *worker, const D2sSplFlows *flows)
 {
     for (uint32_t i = 0; i < flows->count; i++) {
         const D2sSplFlow *flow = flows->items[i];
-        const D2sSplRow *source = &worker->results[flow->source];
-        worker->results[flow->index].cells = NULL;
-        if (source->cells) {
-            D2sSplRow row = flow->is_sole_reader ? *source : borrowed(*source);
-            run_stages(worker, flow, 0, &row);
+        D2sSplRow *row = worker->results[flow->source];
+        worker->results[flow->index] = NULL;
+        if (!row)
+            continue;
+        if (flow->borrows) {
+            worker->rows[flow->index] = borrowed(*row);
+            row = &worker->rows[flow->index];
         }
+        run_stages(worker, flow, 0, row);
     }
 }
 
@@ -120,11 +124,13 @@ static D2sOutcome run_event(D2sWorker *base, const D2sEvent *input, uint64_t ord
         run->environment->seed * 0xD1342543DE82EF95U ^ ordinal * 0xA0761D6478BD642FU;
     run->now_ms = 0;
     run->parsed_count = 0;
+    run->followed.root = NULL;
     run->next_piece.number = 0;
     run->first_failure.message = NULL;
     worker->emit = emit;
     worker->context = context;
-    worker->results[0] = d2s_spl_row_load(&worker->program->names, input, worker->input_cells);
+    worker->results[0] = worker->rows;
+    d2s_spl_row_load(run, worker->rows, &worker->program->names, input, worker->input_cells);
     run_flows(worker, &worker->program->flows);
     if (G_LIKELY(!run->first_failure.message))
         return (D2sOutcome){0};
@@ -140,6 +146,7 @@ static void free_worker(D2sWorker *base)
     g_free(worker->run.parameters);
     g_free(worker->run.memos);
     g_free(worker->input_cells);
+    g_free(worker->rows);
     g_free(worker->results);
     d2s_spl_run_clear(&worker->run);
     g_free(worker);
@@ -152,7 +159,8 @@ D2sWorker *d2s_spl_worker_new(const D2sProgram *base, const D2sHook *hook)
     *worker = (Worker){{run_event, free_worker},
                        program,
                        .input_cells = g_new0(D2sSplCell, program->names.count),
-                       .results = g_new0(D2sSplRow, program->flow_count)};
+                       .rows = g_new0(D2sSplRow, program->flow_count),
+                       .results = g_new0(D2sSplRow *, program->flow_count)};
     d2s_spl_run_init(&worker->run, program->compiler.run.environment, hook);
     worker->run.parameters = g_new0(D2sSplValue, program->parameter_count);
     worker->run.memos = g_new0(D2sSplMemo, program->compiler.sharing.memo_count);

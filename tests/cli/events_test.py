@@ -65,6 +65,38 @@ class Events(CommandTest):
                 got = self.events("copy.dsl", self.write(name, content), "--threads=3")
                 self.assertTrue(got == events)
 
+    def test_names_that_change_from_event_to_event(self):
+        rng = random.Random(2)
+        names = ["a", "b", "ab", "名", 'q"', "x" * 28, "x" * 29, "y" * 300]
+        texts = []
+        for n in range(3000):
+            # More names than the reader remembers, both over the file and in one event.
+            rare = [f"r{n}_{i}" for i in range(5000 if n == 1500 else n // 1000 * 3)]
+            chosen = [name for name in names if rng.random() < 0.8] + rare
+            chosen += rng.choices(names, k=rng.random() < 0.1)
+            members = [
+                json.dumps(name, ensure_ascii=rng.random() < 0.1)
+                + rng.choices([":", ": ", " :"], [20, 1, 1])[0]
+                + json.dumps(rng.choices([f"{name[0]}{n}", "", None], [20, 1, 1])[0])
+                for name in chosen
+            ]
+            texts.append("{" + ",".join(members).replace('"a"', '"\\u0061"', n % 50 == 0) + "}\n")
+        want = [{k: v for k, v in json.loads(text).items() if v is not None} for text in texts]
+        for event in want:
+            if "a" in event:
+                event["c"] = event.pop("a")
+        self.write("move.spl", "* | extend c = a | project-away a")
+        self.assertTrue(self.events("move.spl", self.write("e.jsonl", "".join(texts))) == want)
+
+    def test_spl_finds_the_columns_of_each_file(self):
+        self.write("join.spl", "* | project c = b | where c <> ''")
+        files = [
+            self.write("1.csv", "a,,b\n1,,2\n"),
+            self.write("2.jsonl", '{"b":"3","a":null}\n'),
+            self.write("3.csv", "b,a\n4,5\n"),
+        ]
+        self.assertEqual(self.events("join.spl", *files), [{"c": "2"}, {"c": "3"}, {"c": "4"}])
+
     def test_values_become_text(self):
         text = '{"i":10,"f":1.50,"t":true,"z":null,"o":{"k": [1, "x"]},"r":"1","r":"2"}'
         want = {"i": "10", "f": "1.50", "t": "true", "o": '{"k":[1,"x"]}', "r": "2"}

@@ -31,6 +31,27 @@ UNIT_TEST(valid_text_is_kept)
         assert_string_equal(rewritten(&arena, cases[i][0]), cases[i][1]);
 }
 
+/* Each escape at each place of a vector, among escaped quotes, and at each distance from the end.
+ */
+UNIT_TEST(an_escape_is_decoded_wherever_it_stands)
+{
+    static const char *const escapes[][2] = {
+        {"\\\"", "\""}, {"\\\\", "\\"}, {"\\\\\\\"", "\\\""}, {"\\n", "\n"}, {"\\u4e2d", "中"}};
+    g_autoptr(D2sJsonParser) parser = d2s_json_parser_new();
+    g_auto(D2sArena) arena = {0};
+    g_autofree char *plain = g_strnfill(200, 'x');
+    for (size_t i = 0; i < G_N_ELEMENTS(escapes); i++)
+        for (int before = 0; before < 40; before++)
+            for (int after = 0; after < 200; after += after < 20 ? 1 : 45) {
+                D2sStr text =
+                    d2s_str_printf(&arena, "[\"\\\"%.*s%s%.*s\\\"\",\"%.*s\\t\"]", before, plain,
+                                   escapes[i][0], after, plain, before % 3 * 9, plain);
+                D2sStr expected = d2s_str_printf(&arena, "\"%.*s%s%.*s\"", before, plain,
+                                                 escapes[i][1], after, plain);
+                assert_str_equal(d2s_json_parse(parser, &arena, text)->first->text, expected.ptr);
+            }
+}
+
 UNIT_TEST(invalid_text_is_rejected)
 {
     static const char *const cases[] = {
@@ -59,6 +80,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(valid_text_is_kept),
+        cmocka_unit_test(an_escape_is_decoded_wherever_it_stands),
         cmocka_unit_test(invalid_text_is_rejected),
         cmocka_unit_test(nesting_is_limited),
     };

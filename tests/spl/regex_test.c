@@ -56,7 +56,8 @@ UNIT_TEST(test_engines_agree)
         const D2sSplRegex *regex = d2s_spl_regex_find(&quick, d2s_str(pattern->str), &reason);
         for (int attempt = 0; regex && attempt < 64; attempt++) {
             g_string_truncate(text, 0);
-            for (int length = g_rand_int_range(random, 0, 8); length; length--)
+            for (int length = g_rand_int_range(random, 0, attempt % 8 < 2 ? 80 : 8); length;
+                 length--)
                 g_string_append(text, attempt % 2 ? PICK(random, "a", "b", "K", "s", "1", " ", "\n",
                                                          "\v", "-", "]")
                                                   : PICK(random, "a", "b", "日", "é", "\u212A", "ſ",
@@ -71,6 +72,20 @@ UNIT_TEST(test_engines_agree)
         d2s_spl_run_clear(&exact);
     }
     assert_true(compiled > 5 * patterns);
+}
+
+UNIT_TEST(test_a_repeat_after_a_choice_is_tried_from_each_place)
+{
+    D2sEnvironment environment = {0};
+    D2sSplRun run;
+    d2s_spl_run_init(&run, &environment, NULL);
+    const char *reason;
+    const D2sSplRegex *regex = d2s_spl_regex_find(&run, D2S_STR("(?:x|a|)[a-z]*aa"), &reason);
+    int compiled = 0;
+    for (int i = 0; i < 100; i++)
+        assert_str_equal(describe(&run, regex, D2S_STR("b aab"), &compiled), " 2 4");
+    assert_true(compiled);
+    d2s_spl_run_clear(&run);
 }
 
 UNIT_TEST(test_a_long_run_is_left_to_re2)
@@ -105,8 +120,10 @@ UNIT_TEST(test_backtracking_gives_way_to_re2)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_engines_agree),
-                                       cmocka_unit_test(test_a_long_run_is_left_to_re2),
-                                       cmocka_unit_test(test_backtracking_gives_way_to_re2)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_engines_agree),
+        cmocka_unit_test(test_a_repeat_after_a_choice_is_tried_from_each_place),
+        cmocka_unit_test(test_a_long_run_is_left_to_re2),
+        cmocka_unit_test(test_backtracking_gives_way_to_re2)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

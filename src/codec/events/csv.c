@@ -92,12 +92,23 @@ static bool take_row(D2sEventParser *parser, const D2sCsvRecord *header, const D
     return !repeats_header;
 }
 
+void d2s_csv_events_start(D2sEventParser *parser)
+{
+    const D2sCsvRecord *header = &parser->block->layout->header;
+    const D2sSlotFinder *finder = &parser->options.slots;
+    while (parser->capacity < header->count)
+        d2s_event_parser_widen(parser);
+    for (uint32_t i = 0, count = 0; finder->find && i < header->count; i++)
+        if (header->items[i].len)
+            parser->slots[count++] = finder->find(finder->context, header->items[i]);
+    parser->is_unsettled = false;
+    parser->is_checked = d2s_utf8_is_valid(parser->text.ptr, parser->text.len);
+}
+
 bool d2s_csv_events_next(D2sEventParser *parser)
 {
     const D2sEventLayout *layout = parser->block->layout;
     D2sStr text = parser->text;
-    while (parser->capacity < layout->header.count)
-        d2s_event_parser_widen(parser);
     while (parser->next < text.len) {
         d2s_arena_reset(&parser->arena);
         D2sCsvRecord row = {d2s_arena_alloc(&parser->arena, layout->header.count * sizeof(D2sStr)),

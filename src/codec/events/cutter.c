@@ -65,6 +65,11 @@ uint64_t d2s_event_cutter_position(const D2sEventCutter *cutter)
     return cutter->finished_bytes + (cutter->stream ? d2s_stream_position(cutter->stream) : 0);
 }
 
+static inline D2sLaneTest newlines(D2sStr text, size_t at, size_t nth)
+{
+    return d2s_lanes_load(text.ptr + at + nth * sizeof(D2sLanes)) == '\n';
+}
+
 uint64_t d2s_count_lines(D2sStr text)
 {
     const size_t round_size = 4 * sizeof(D2sLanes), rounds = 63; /* a lane counts to 255 */
@@ -72,10 +77,9 @@ uint64_t d2s_count_lines(D2sStr text)
     size_t at = 0;
     while (text.len - at >= round_size) {
         D2sLanes sums = {0};
-        for (size_t left = MIN(rounds, (text.len - at) / round_size); left--;)
-#pragma GCC unroll 4
-            for (int i = 0; i < 4; i++, at += sizeof sums)
-                sums -= (D2sLanes)(d2s_lanes_load(text.ptr + at) == '\n');
+        for (size_t left = MIN(rounds, (text.len - at) / round_size); left--; at += round_size)
+            sums -= (D2sLanes)((newlines(text, at, 0) + newlines(text, at, 1)) +
+                               (newlines(text, at, 2) + newlines(text, at, 3)));
         for (size_t lane = 0; lane < sizeof sums; lane++)
             count += sums[lane];
     }

@@ -5,7 +5,6 @@
 #include "codec/lanes.h"
 
 enum {
-    FEW_FIELDS = 40,
     LONGEST_OVERRUN = 1024,
 };
 
@@ -183,89 +182,122 @@ static bool read_other(D2sJsonCursor *cursor, D2sStr *value)
     return true;
 }
 
-/* Names that this tells apart differ, which spares most events the search for repeated ones. */
-static inline uint8_t sketch(D2sStr name)
+/* Reads members for as long as they are of the usual kind: a name that is expected, and a string
+ * without an escape. This loop is most of the reader's time, so it calls nothing.
+ *
+ * Returns: whether it read the last member; if not, the cursor is on the next. */
+G_NO_INLINE static bool read_expected_members(D2sEventParser *parser)
 {
-    const uint8_t *bytes = (const uint8_t *)name.ptr;
-    return name.len ? (uint8_t)(name.len * 61 + bytes[0] * 19 + bytes[name.len / 2] * 5 +
-                                bytes[name.len - 1])
-                    : 0;
+    D2sJsonCursor *cursor = &parser->cursor;
+    D2sKnownName *latest = parser->latest;
+    const char *text = cursor->text;
+    const uint32_t *token = cursor->token;
+    const uint64_t object = parser->object;
+    const ptrdiff_t plain_end = MIN(cursor->backslash - text,
+                                    (ptrdiff_t)*cursor->last - (ptrdiff_t)sizeof latest->spelling);
+    /* A member is four tokens: a name, a colon, a value, and a comma or a brace. */
+    size_t most = MIN(parser->capacity - parser->count, (size_t)(cursor->last - token) / 4);
+    D2sField *field = parser->fields + parser->count;
+    uint32_t *slot = parser->slots + parser->count;
+    bool is_last = false;
+    for (const uint32_t *limit = slot + most; slot < limit && token[3] <= plain_end;) {
+        const char *start = text + token[0], *end = text + token[3];
+        D2sKnownName *known = latest->followers[0];
+        if (G_UNLIKELY(!d2s_known_name_is_at(known, start))) {
+            known = latest->followers[1];
+            if (!d2s_known_name_is_at(known, start))
+                break;
+        }
+        if (G_UNLIKELY(end[-1] != '"' || known->object == object))
+            break;
+        const char *value = start + known->spelling_length;
+        *field++ = (D2sField){known->name,
+                              {value, (size_t)(end - 1 - value)},
+                              {start, (size_t)(end - start) & known->compact}};
+        *slot++ = known->slot;
+        known->object = object;
+        latest = known;
+        token += 4;
+        if (*end != ',') {
+            is_last = true;
+            break;
+        }
+    }
+    parser->count = (uint32_t)(slot - parser->slots);
+    parser->latest = latest;
+    cursor->token = token - is_last;
+    return is_last;
 }
 
-/* The usual member: two strings without an escape. */
-static inline bool read_plain_member(const char *text, const uint32_t *token, const char *backslash,
-                                     D2sField *field)
+/* `spelling` is empty unless the value is a string. */
+static void learn_name(D2sEventParser *parser, D2sStr name, D2sStr spelling)
 {
-    const char *name = text + token[0], *colon = text + token[1];
-    const char *value = text + token[2], *end = text + token[3];
-    if (G_UNLIKELY(colon[-1] != '"' || *value != '"' || end[-1] != '"' || end > backslash))
+    D2sKnownName *known =
+        d2s_known_names_meet(&parser->names, parser->latest, name, &parser->options.slots);
+    parser->is_unsettled |= !known || known->object == parser->object;
+    if (!known)
+        return;
+    if (spelling.len)
+        d2s_known_name_spell(known, spelling);
+    known->object = parser->object;
+    parser->slots[parser->count] = known->slot;
+    parser->latest = known;
+}
+
+static bool read_any_member(D2sEventParser *parser)
+{
+    D2sJsonCursor *cursor = &parser->cursor;
+    if (cursor->last - cursor->token < 4)
         return false;
-    field->name = (D2sStr){name + 1, (size_t)(colon - name - 2)};
-    field->value = (D2sStr){value + 1, (size_t)(end - value - 2)};
-    field->json = (D2sStr){name, value == colon + 1 ? (size_t)(end - name) : 0};
+    const char *name = cursor->text + cursor->token[0], *colon = cursor->text + cursor->token[1];
+    const char *value = cursor->text + cursor->token[2], *end = cursor->text + cursor->token[3];
+    if (*name != '"' || *colon != ':')
+        return false;
+    if (parser->count == parser->capacity)
+        d2s_event_parser_widen(parser);
+    D2sField *field = &parser->fields[parser->count];
+    bool is_compact = colon[-1] == '"' && colon[1] == '"' && end[-1] == '"';
+    field->json = is_compact ? (D2sStr){name, (size_t)(end - name)} : (D2sStr){0};
+    if (!d2s_json_cursor_string(cursor, cursor->text, cursor->token, &field->name))
+        return false;
+    cursor->token += 2;
+    if (!(*value == '"'
+              ? d2s_json_cursor_string(cursor, cursor->text, cursor->token++, &field->value)
+              : read_other(cursor, &field->value)))
+        return false;
+    learn_name(parser, field->name, (D2sStr){name, *value == '"' ? (size_t)(value + 1 - name) : 0});
+    parser->is_unsettled |= !field->value.ptr;
+    parser->count++;
     return true;
 }
 
-static bool read_any_member(D2sJsonCursor *cursor, D2sField *field)
+static bool read_members(D2sEventParser *parser)
 {
-    const char *name = cursor->text + cursor->token[0], *colon = cursor->text + cursor->token[1];
-    const char *end = cursor->text + cursor->token[3];
-    bool is_compact = colon[-1] == '"' && colon[1] == '"' && end[-1] == '"';
-    field->json = is_compact ? (D2sStr){name, (size_t)(end - name)} : (D2sStr){0};
-    if (!d2s_json_cursor_string(cursor, &field->name))
-        return false;
-    cursor->token++;
-    return d2s_json_cursor_peek(cursor) == '"' ? d2s_json_cursor_string(cursor, &field->value)
-                                               : read_other(cursor, &field->value);
-}
-
-/* The cursor is kept in locals, which the stores to `field` cannot alias. */
-static bool read_members(D2sEventParser *parser, bool *is_unsettled)
-{
-    D2sJsonCursor *cursor = &parser->cursor;
-    const char *text = cursor->text, *backslash = cursor->backslash;
-    const uint32_t *token = cursor->token, *last = cursor->last;
-    bool sketches[256] = {0};
-    uint32_t count = 0;
-    do {
-        /* A member is a name, a colon and a value, and then a comma or a brace. */
-        if (G_UNLIKELY(last - token < 4 || text[token[0]] != '"' || text[token[1]] != ':'))
+    while (!read_expected_members(parser)) {
+        if (!read_any_member(parser))
             return false;
-        if (G_UNLIKELY(count == parser->capacity))
-            d2s_event_parser_widen(parser);
-        D2sField *field = &parser->fields[count];
-        if (read_plain_member(text, token, backslash, field)) {
-            token += 3;
-        } else {
-            cursor->token = token;
-            if (!read_any_member(cursor, field) || cursor->token == last)
-                return false;
-            token = cursor->token;
-            backslash = cursor->backslash;
-            *is_unsettled |= !field->value.ptr;
-        }
-        bool *is_seen = &sketches[sketch(field->name)];
-        if (G_UNLIKELY(*is_seen))
-            *is_unsettled |= count > FEW_FIELDS ||
-                             d2s_event_find(&(D2sEvent){parser->fields, count}, field->name);
-        *is_seen = true;
-        count++;
-    } while (text[*token] == ',' && ++token);
-    cursor->token = token;
-    parser->count = count;
+        if (!d2s_json_cursor_accept(&parser->cursor, ','))
+            break;
+    }
     return true;
 }
 
 static bool read_object(D2sEventParser *parser)
 {
     D2sJsonCursor *cursor = &parser->cursor;
-    bool is_unsettled = false;
+    if (G_UNLIKELY(parser->names.is_full)) {
+        d2s_known_names_clear(&parser->names);
+        d2s_known_names_init(&parser->names);
+    }
     parser->count = 0;
+    parser->object++;
+    parser->latest = &parser->names.opener;
+    parser->is_unsettled = false;
     d2s_arena_reset(&parser->arena);
     if (!d2s_json_cursor_accept(cursor, '{') ||
-        (d2s_json_cursor_peek(cursor) != '}' && !read_members(parser, &is_unsettled)))
+        (d2s_json_cursor_peek(cursor) != '}' && !read_members(parser)))
         return false;
-    if (is_unsettled)
+    if (parser->is_unsettled)
         settle_fields(parser);
     return d2s_json_cursor_accept(cursor, '}');
 }

@@ -5,4 +5,4 @@ libcore_la_SOURCES += \
     src/codec/stream.c src/codec/stream.h \
     src/codec/events.h src/codec/events/private.h \
     src/codec/events/csv.c src/codec/events/cutter.c src/codec/events/json.c \
-    src/codec/events/parser.c src/codec/events/writer.c
+    src/codec/events/names.c src/codec/events/names.h src/codec/events/parser.c src/codec/events/writer.c

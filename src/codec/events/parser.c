@@ -1,11 +1,11 @@
 /* The events of one block, and the reader that joins a cutter to a parser. */
 #include "codec/events/private.h"
-#include "codec/json-index.h"
 
 D2sEventParser *d2s_event_parser_new(const D2sEventOptions *options)
 {
     D2sEventParser *parser = g_new(D2sEventParser, 1);
     *parser = (D2sEventParser){.options = *options, .json = d2s_json_parser_new()};
+    d2s_known_names_init(&parser->names);
     d2s_event_parser_widen(parser);
     return parser;
 }
@@ -14,7 +14,9 @@ void d2s_event_parser_free(D2sEventParser *parser)
 {
     d2s_json_parser_free(parser->json);
     d2s_arena_clear(&parser->arena);
+    d2s_known_names_clear(&parser->names);
     g_free(parser->fields);
+    g_free(parser->slots);
     g_free(parser);
 }
 
@@ -22,6 +24,7 @@ void d2s_event_parser_widen(D2sEventParser *parser)
 {
     parser->capacity = MAX(2 * parser->capacity, 32);
     parser->fields = g_renew(D2sField, parser->fields, parser->capacity);
+    parser->slots = g_renew(uint32_t, parser->slots, parser->capacity);
 }
 
 void d2s_event_parser_start(D2sEventParser *parser, const D2sEventBlock *block)
@@ -31,10 +34,11 @@ void d2s_event_parser_start(D2sEventParser *parser, const D2sEventBlock *block)
     parser->start = parser->next = parser->counted = 0;
     parser->line = block->line;
     parser->fault_is_due = block->fault != NULL;
-    parser->is_checked =
-        block->layout->form == D2S_EVENTS_CSV
-            ? d2s_utf8_is_valid(text.ptr, text.len)
-            : d2s_json_cursor_open(&parser->cursor, parser->json, &parser->arena, text);
+    if (block->layout->form == D2S_EVENTS_CSV)
+        d2s_csv_events_start(parser);
+    else
+        parser->is_checked =
+            d2s_json_cursor_open(&parser->cursor, parser->json, &parser->arena, text);
 }
 
 static void report(D2sEventParser *parser, const char *message)
@@ -59,7 +63,8 @@ bool d2s_event_parser_next(D2sEventParser *parser, D2sEvent *event)
     if (parser->next < parser->text.len &&
         (parser->block->layout->form == D2S_EVENTS_CSV ? d2s_csv_events_next(parser)
                                                        : d2s_json_events_next(parser))) {
-        *event = (D2sEvent){parser->fields, parser->count};
+        bool has_slots = parser->options.slots.find && !parser->is_unsettled;
+        *event = (D2sEvent){parser->fields, parser->count, has_slots ? parser->slots : NULL};
         return true;
     }
     if (parser->fault_is_due)

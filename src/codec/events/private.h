@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/csv.h"
-#include "codec/events.h"
+#include "codec/events/names.h"
 #include "codec/json-cursor.h"
 
 #define D2S_BOM D2S_STR("\xef\xbb\xbf")
@@ -30,10 +30,15 @@ struct D2sEventParser {
     bool fault_is_due; /* the block's own */
     D2sArena arena;    /* the latest event's */
     D2sField *fields;
+    uint32_t *slots; /* of the fields */
     uint32_t count, capacity;
     D2sJsonParser *json;
     D2sJsonCursor cursor;
     bool is_checked; /* all of the block is UTF-8 and, if JSON, `cursor` has its tokens */
+    D2sKnownNames names;
+    D2sKnownName *latest; /* in the object being read */
+    uint64_t object;      /* counts them */
+    bool is_unsettled;    /* it has a null or may repeat a name, so `slots` is not in step */
 };
 
 void d2s_event_parser_fault(D2sEventParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -51,4 +56,5 @@ size_t d2s_csv_events_cut(const D2sCsvDialect *dialect, D2sStr text, bool *ends_
 /* Returns: what is wrong, or NULL. `*used` is where the header ends, or else where it is wrong. */
 const char *d2s_csv_events_header(D2sArena *arena, D2sEventLayout *layout, D2sStr text,
                                   size_t *used);
+void d2s_csv_events_start(D2sEventParser *parser);
 bool d2s_csv_events_next(D2sEventParser *parser);
