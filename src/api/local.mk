@@ -6,7 +6,9 @@ include_HEADERS += src/api/dsl2spl.h
 lib_LTLIBRARIES += libdsl2spl.la
 libdsl2spl_la_SOURCES =
 libdsl2spl_la_LIBADD = libcore.la -lstdc++ -lm
-libdsl2spl_la_LDFLAGS = -version-info 1:0:1 -Wl,--version-script=$(srcdir)/src/api/dsl2spl.map
+# Threads free their caches as they end, so the code must not be unloaded.
+libdsl2spl_la_LDFLAGS = -version-info 1:1:1 -Wl,-z,nodelete \
+    -Wl,--version-script=$(srcdir)/src/api/dsl2spl.map
 EXTRA_libdsl2spl_la_DEPENDENCIES = src/api/dsl2spl.map
 pkgconfig_DATA += dsl2spl.pc
 EXTRA_DIST += src/api/dsl2spl.map tests/api/installed.py

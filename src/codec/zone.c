@@ -5,7 +5,8 @@ enum {
     DAYS_PER_ERA = 146097,
     DAYS_BEFORE_1970 = 719468, /* from 0000-03-01 */
     LONGEST_ZONE_NAME = 64,
-    IRISH_ERROR = 2 * 3600
+    IRISH_ERROR = 2 * 3600,
+    KEPT_SPANS = 8,
 };
 
 int d2s_civil_month_length(int64_t year, int month)
@@ -107,6 +108,55 @@ GTimeZone *d2s_zone_new(D2sStr name)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_time_zone_new_identifier(path) : NULL;
 }
 
+/* Two instants of one of a zone's intervals, which therefore has all between them too. */
+typedef struct {
+    GTimeZone *zone; /* owned, so that no other gets its address */
+    int interval;
+    int64_t first, last;
+} Span;
+
+typedef struct {
+    Span spans[KEPT_SPANS];
+    unsigned oldest;
+} Recent;
+
+static void free_recent(gpointer data)
+{
+    Recent *recent = data;
+    for (int i = 0; i < KEPT_SPANS; i++)
+        g_clear_pointer(&recent->spans[i].zone, g_time_zone_unref);
+    g_free(recent);
+}
+
+static void remember(Recent *recent, GTimeZone *zone, int interval, int64_t utc_seconds)
+{
+    for (Span *span = recent->spans; span < recent->spans + KEPT_SPANS; span++)
+        if (span->zone == zone && span->interval == interval) {
+            span->first = MIN(span->first, utc_seconds);
+            span->last = MAX(span->last, utc_seconds);
+            return;
+        }
+    Span *span = &recent->spans[recent->oldest++ % KEPT_SPANS];
+    g_clear_pointer(&span->zone, g_time_zone_unref);
+    *span = (Span){g_time_zone_ref(zone), interval, utc_seconds, utc_seconds};
+}
+
+/* GLib tries each of a zone's hundreds of intervals in turn, so a thread keeps those it met last.
+ */
+static int find_interval(GTimeZone *zone, int64_t utc_seconds)
+{
+    static GPrivate key = G_PRIVATE_INIT(free_recent);
+    Recent *recent = g_private_get(&key);
+    if (!recent)
+        g_private_set(&key, recent = g_new0(Recent, 1));
+    for (const Span *span = recent->spans; span < recent->spans + KEPT_SPANS; span++)
+        if (span->zone == zone && span->first <= utc_seconds && utc_seconds <= span->last)
+            return span->interval;
+    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utc_seconds);
+    remember(recent, zone, interval, utc_seconds);
+    return interval;
+}
+
 /* After 2037 a zone's file gives a rule. In Ireland's, GLib takes winter's offset of 0 for a
  * missing one, which puts GMT two hours ahead and ends it that much early. */
 static bool is_misread(GTimeZone *zone, int interval)
@@ -122,12 +172,11 @@ static int interval_at(GTimeZone *zone, int64_t utc_seconds)
         /* GLib follows a rule only until 2999, and the calendar repeats with each era. */
         if (utc_seconds >= 2 * era)
             utc_seconds = era + utc_seconds % era;
-        int earlier =
-            g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utc_seconds - IRISH_ERROR);
+        int earlier = find_interval(zone, utc_seconds - IRISH_ERROR);
         if (is_misread(zone, earlier))
             return earlier;
     }
-    return g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utc_seconds);
+    return find_interval(zone, utc_seconds);
 }
 
 int32_t d2s_zone_offset(GTimeZone *zone, int64_t utc_seconds)

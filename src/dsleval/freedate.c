@@ -50,7 +50,7 @@ static Token number_token(D2sStr text)
     Token token = {text, true, point == text.len};
     for (size_t i = 0; i < point; i++)
         token.whole = MIN(token.whole * 10 + text.ptr[i] - '0', INT32_MAX);
-    for (size_t i = point + 1; i <= point + 6; i++)
+    for (size_t i = point + 1; i <= point + 6 && !token.is_whole; i++)
         token.micros = token.micros * 10 + (i < text.len ? text.ptr[i] - '0' : 0);
     return token;
 }
@@ -103,8 +103,10 @@ static bool is_word(const Token *token, const char *word, size_t length)
 }
 
 /* `words` are between bars. */
-static bool is_any(const Token *token, const char *words)
+static inline bool is_any(const Token *token, const char *words)
 {
+    if (!g_ascii_isalpha(token->text.ptr[0]))
+        return false;
     for (size_t length; (length = strcspn(words, "|")); words += length + (words[length] != '\0'))
         if (is_word(token, words, length))
             return true;
@@ -138,11 +140,10 @@ static int month_of(const Token *token)
 /* Returns: 0 for hours, 1 for minutes, 2 for seconds, or UNSET. */
 static int unit_of(const Token *token)
 {
-    return !g_ascii_isalpha(token->text.ptr[0]) ? UNSET
-           : is_any(token, "h|hour|hours")      ? 0
-           : is_any(token, "m|minute|minutes")  ? 1
-           : is_any(token, "s|second|seconds")  ? 2
-                                                : UNSET;
+    return is_any(token, "h|hour|hours")       ? 0
+           : is_any(token, "m|minute|minutes") ? 1
+           : is_any(token, "s|second|seconds") ? 2
+                                               : UNSET;
 }
 
 static bool is_half_of_day(const Token *token)
@@ -326,7 +327,7 @@ static bool could_be_zone(const Guess *guess, const Token *token)
 
 static bool names_utc(D2sStr zone)
 {
-    return is_any(&(Token){zone}, "utc|gmt|z");
+    return zone.len && is_any(&(Token){zone}, "utc|gmt|z");
 }
 
 static void read_offset(Guess *guess, const Token *sign)
