@@ -1,4 +1,5 @@
 /* A regex tree as text for RE2 or PCRE2. */
+#include "codec/pcre.h"
 #include "dsl/regex.h"
 
 static void print_node(D2sRegexPrinter *printer, const D2sRegexNode *node);
@@ -113,6 +114,8 @@ static void print_node(D2sRegexPrinter *printer, const D2sRegexNode *node)
                 add(printer, "|");
             print_item(printer, node->items[i]);
         }
+        if (node->kind == D2S_REGEX_CHOICE && printer->dialect != D2S_REGEX_FOR_RE2)
+            add(printer, D2S_PCRE_FENCE);
         break;
     case D2S_REGEX_REPEAT:
         print_repeat(printer, node);
@@ -121,7 +124,7 @@ static void print_node(D2sRegexPrinter *printer, const D2sRegexNode *node)
         print_group(printer, node);
         break;
     case D2S_REGEX_ATOMIC:
-        print_inside(printer, "(?>", node->items[0]);
+        print_inside(printer, "(?>" D2S_PCRE_FENCE, node->items[0]);
         break;
     case D2S_REGEX_LOOK:
         print_inside(printer, looks[node->look.behind][node->look.negated], node->items[0]);

@@ -88,6 +88,14 @@ class Regexes(CommandTest):
         texts = ["aa", "ab", "aA", "éÉ", "<a>", "a;", "<a;", "a中"]
         self.compare([(re.compile(p), text) for p in patterns for text in texts])
 
+    def test_a_repeat_after_a_choice_is_tried_from_each_place(self):
+        """Only a constant pattern is compiled to machine code."""
+        cases = [(r"(?:x|a|)[a-z]*aa", "b aab"), (r"(?:a|)b*a", "中 a"), (r"(?>a*|)a|b", "aaab")]
+        for regex, text in cases:
+            self.write("job.dsl", f"e_set('r', regex_replace(v('s'), {regex!r}, '#'))")
+            [event] = self.events("job.dsl", "-", stdin=lines({"s": text}))
+            self.assertEqual(event["r"], re.sub(regex, "#", text), regex)
+
     def test_what_cpython_rejects_is_rejected(self):
         for text in r"( ) a** * [a [b-a] \q (?P<1>a) (?z) a{2,1} \1 (?P=x) \x1 \777 ^*".split():
             self.assertIsNone(compiled(text), text)
