@@ -103,3 +103,5 @@ void cli_print(Dsl2splResult *result, Dsl2splFormat format, FILE *to);
 int cli_status(const Dsl2splResult *result);
 /* Prints the result and its messages. Returns: the exit status. */
 int cli_report(Dsl2splResult *result, Dsl2splFormat format);
+/* Gives standard output a large buffer, before anything is written to it. */
+bool cli_buffer_output(void);

@@ -49,6 +49,7 @@ static int perform(CliUsage usage, Dsl2splResult *(*operation)(const Dsl2splRequ
         if (paths[saved] && dsl2spl_result_status(result) != DSL2SPL_CANCELLED)
             dsl2spl_result_save(result, saved,
                                 strcmp(paths[saved], "-") ? paths[saved] : "/dev/stdout");
+    cli_buffer_output();
     return cli_report(result, format);
 }
 

@@ -6,11 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    /* The page cache takes writes that are this large, and aligned, in half the time. */
-    FILE_BUFFER = 256 * 1024
-};
-
 typedef struct {
     bool is_buffered;
     int failure;
@@ -98,9 +93,7 @@ int cli_run(int argc, char **argv)
         dsl2spl_set(request, "out-dir", out_dir);
     cli_tidy_on_giving_up(out_dir);
     /* Events from a pipe must not wait, and a JSON summary must know of every failure. */
-    static char buffer[FILE_BUFFER];
-    Output output = {reads_files && writes_file && format == DSL2SPL_TEXT &&
-                     setvbuf(stdout, buffer, _IOFBF, sizeof buffer) == 0};
+    Output output = {reads_files && writes_file && format == DSL2SPL_TEXT && cli_buffer_output()};
     dsl2spl_on_output(request, write_events, &output);
     if (format == DSL2SPL_TEXT)
         dsl2spl_on_fault(request, print_fault, &output);

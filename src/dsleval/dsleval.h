@@ -17,5 +17,5 @@ typedef struct D2sDslProgram D2sDslVetter;
 D2sDslVetter *d2s_dsleval_vetter_new(const D2sEnvironment *environment);
 void d2s_dsleval_vetter_free(D2sDslVetter *vetter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(D2sDslVetter, d2s_dsleval_vetter_free)
-/* Adds the errors that preparing would. */
+/* Adds the errors that preparing would find in constants. */
 void d2s_dsleval_vet(D2sDslVetter *vetter, const D2sDslScript *script, D2sDiags *diags);

@@ -146,20 +146,15 @@ static D2sDslProgram *new_program(const D2sEnvironment *environment)
     return program;
 }
 
-static void add_script(D2sDslProgram *program, const D2sDslScript *script, D2sDiags *diags)
-{
-    program->private.diags = diags;
-    for (uint32_t i = 0; i < script->steps.count; i++)
-        add_step(program, script->steps.items[i]);
-    add(program, D2S_DO_END, (D2sInstruction){0});
-}
-
 D2sProgram *d2s_dsleval_prepare(const D2sDslScript *script, const D2sEnvironment *environment,
                                 D2sDiags *diags)
 {
     D2sDslProgram *program = new_program(environment);
     uint32_t errors = diags->errors;
-    add_script(program, script, diags);
+    program->private.diags = diags;
+    for (uint32_t i = 0; i < script->steps.count; i++)
+        add_step(program, script->steps.items[i]);
+    add(program, D2S_DO_END, (D2sInstruction){0});
     program->program = (D2sProgram){
         D2S_LANG_DSL,         program->points.items,  program->points.count, program->sinks.items,
         program->sinks.count, d2s_dsleval_new_worker, free_program};
@@ -181,11 +176,27 @@ void d2s_dsleval_vetter_free(D2sDslVetter *vetter)
     free_program(&vetter->program);
 }
 
+/* Only a plan, or a call that builds what the job starts with, can refuse a constant. */
+static void vet(D2sDslVetter *vetter, const D2sDslNode *node)
+{
+    const D2sDslFunction *function = node->kind == D2S_DSL_CALL ? node->call.function : NULL;
+    const D2sBody *body = function ? vetter->bodies[function->id] : NULL;
+    if (body && (body->plan || body->is_setup)) {
+        d2s_dsleval_prepare_expr(vetter, node);
+        return;
+    }
+    for (uint32_t i = 0; i < node->count; i++)
+        vet(vetter, node->items[i]);
+    for (uint32_t i = 0; function && i < function->parameter_count; i++)
+        vet(vetter, node->call.args[i]);
+}
+
 void d2s_dsleval_vet(D2sDslVetter *vetter, const D2sDslScript *script, D2sDiags *diags)
 {
-    add_script(vetter, script, diags);
+    vetter->private.diags = diags;
+    for (uint32_t i = 0; i < script->steps.count; i++)
+        vet(vetter, script->steps.items[i]);
     d2s_eval_release(&vetter->eval);
     d2s_arena_reset(&vetter->arena);
-    vetter->code.count = vetter->points.count = vetter->sinks.count = 0;
-    vetter->code.capacity = vetter->points.capacity = vetter->sinks.capacity = 0;
+    vetter->points.count = vetter->points.capacity = 0;
 }
