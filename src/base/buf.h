@@ -30,9 +30,11 @@ static inline char *d2s_buf_reserve(D2sBuf *buf, size_t more)
 
 static inline void d2s_buf_add(D2sBuf *buf, D2sStr s)
 {
-    if (s.len)
-        memcpy(d2s_buf_reserve(buf, s.len), s.ptr, s.len);
+    if (!s.len)
+        return;
+    char *end = d2s_buf_reserve(buf, s.len);
     buf->len += s.len;
+    memcpy(end, s.ptr, s.len);
 }
 
 static inline void d2s_buf_add_text(D2sBuf *buf, const char *text)

@@ -8,6 +8,8 @@
 
 static D2sStr cast_to_text(D2sSplRun *run, const D2sSplType *type, D2sSplValue value)
 {
+    if (type->kind == D2S_SPL_VARCHAR)
+        return text_of(value);
     if (d2s_spl_is_floating(type))
         return d2s_spl_floating_text(&run->arena, type, value.real, false);
     return d2s_spl_output_text(run, type, value);
@@ -53,7 +55,8 @@ D2sJson *d2s_spl_to_json(D2sSplRun *run, const D2sSplType *type, D2sSplValue val
 
 static D2sSplValue cast_text(D2sSplRun *run, const D2sSplOp *op, const D2sSplType *to, D2sStr text)
 {
-    return d2s_spl_cast_value(run, op, d2s_spl_type(D2S_SPL_VARCHAR), to, of_text(text));
+    return to == run->varchar ? of_text(text)
+                              : d2s_spl_cast_value(run, op, run->varchar, to, of_text(text));
 }
 
 static D2sSplValue from_number(D2sSplRun *run, const D2sSplOp *op, const D2sSplType *to,

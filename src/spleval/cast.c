@@ -163,7 +163,8 @@ static D2sSplValue cast_items(D2sSplRun *run, const D2sSplOp *op, const D2sSplTy
 D2sSplValue d2s_spl_cast_value(D2sSplRun *run, const D2sSplOp *op, const D2sSplType *from,
                                const D2sSplType *to, D2sSplValue value)
 {
-    if (value.state || (from->kind == to->kind && !to->count && !to->precision && !to->length))
+    if (is_missing(value) ||
+        (from->kind == to->kind && !to->count && !to->precision && !to->length))
         return value;
     if (to->kind == D2S_SPL_JSON)
         return of_json(d2s_spl_to_json(run, from, value));
@@ -185,16 +186,16 @@ D2sSplValue d2s_spl_cast_value(D2sSplRun *run, const D2sSplOp *op, const D2sSplT
 #define CAST_EVALS(name, ...)                                                                      \
     static D2sSplValue name(D2sSplRun *run, const D2sSplOp *op)                                    \
     {                                                                                              \
-        D2sSplValue value = evaluate(run, op->args[0]);                                            \
-        return value.state ? value : __VA_ARGS__;                                                  \
+        D2sSplValue value = evaluate(run, op->first);                                              \
+        return is_missing(value) ? value : __VA_ARGS__;                                            \
     }                                                                                              \
     static D2sSplValue try_##name(D2sSplRun *run, const D2sSplOp *op)                              \
     {                                                                                              \
-        D2sSplValue value = evaluate(run, op->args[0]);                                            \
-        if (value.state)                                                                           \
+        D2sSplValue value = evaluate(run, op->first);                                              \
+        if (is_missing(value))                                                                     \
             return value;                                                                          \
         value = __VA_ARGS__;                                                                       \
-        return value.state ? D2S_SPL_NULL : value;                                                 \
+        return is_missing(value) ? D2S_SPL_NULL : value;                                           \
     }
 
 CAST_EVALS(cast_any, d2s_spl_cast_value(run, op, op->args[0]->type, op->type, value))

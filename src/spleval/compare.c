@@ -133,18 +133,21 @@ static uint32_t *probe(D2sSplRun *run, const D2sSplSet *set, D2sSplValue value)
     }
 }
 
-uint32_t d2s_spl_set_find(D2sSplRun *run, const D2sSplSet *set, D2sSplValue value)
+size_t d2s_spl_find_other(D2sSplRun *run, const D2sSplType *type, const D2sSplValue *items,
+                          size_t count, size_t stride, D2sSplValue wanted)
 {
-    if (set->table) {
-        uint32_t entry = *probe(run, set, value);
-        return entry ? entry - 1 : set->count;
-    }
-    if (set->type->kind == D2S_SPL_VARCHAR)
-        return (uint32_t)find_text(set->items, set->count, 1, value);
-    uint32_t at = 0;
-    while (at < set->count && !is_same_item(run, set->type, set->items[at], value))
+    size_t at = 0;
+    while (at < count && !is_same_item(run, type, items[at * stride], wanted))
         at++;
     return at;
+}
+
+uint32_t d2s_spl_set_find(D2sSplRun *run, const D2sSplSet *set, D2sSplValue value)
+{
+    if (!set->table)
+        return (uint32_t)find_item(run, set->type, set->items, set->count, 1, value);
+    uint32_t entry = *probe(run, set, value);
+    return entry ? entry - 1 : set->count;
 }
 
 uint32_t d2s_spl_set_add(D2sSplRun *run, D2sSplSet *set, D2sSplValue value)
@@ -155,7 +158,7 @@ uint32_t d2s_spl_set_add(D2sSplRun *run, D2sSplSet *set, D2sSplValue value)
         *entry = *entry ? *entry : set->count + 1;
         at = *entry - 1;
     } else {
-        at = d2s_spl_set_find(run, set, value);
+        at = (uint32_t)find_item(run, set->type, set->items, set->count, 1, value);
     }
     if (at == set->count)
         set->items[set->count++] = value;

@@ -25,8 +25,9 @@ static inline bool is_same_item(D2sSplRun *run, const D2sSplType *type, D2sSplVa
                                                     : !d2s_spl_compare(run, type, a, b);
 }
 
-/* Of `count` texts that lie `stride` values apart; NULL is like NULL.
- * Returns: the index of the first that is `wanted`, or else `count`. */
+size_t d2s_spl_find_other(D2sSplRun *run, const D2sSplType *type, const D2sSplValue *items,
+                          size_t count, size_t stride, D2sSplValue wanted);
+
 static inline size_t find_text(const D2sSplValue *texts, size_t count, size_t stride,
                                D2sSplValue wanted)
 {
@@ -35,6 +36,16 @@ static inline size_t find_text(const D2sSplValue *texts, size_t count, size_t st
         if (texts->both == wanted.both && same_text(text_of(*texts), text_of(wanted)))
             break;
     return at;
+}
+
+/* Among `count` items that lie `stride` values apart.
+ * Returns: the index of the first that is the same item as `wanted`, or else `count`. */
+static inline size_t find_item(D2sSplRun *run, const D2sSplType *type, const D2sSplValue *items,
+                               size_t count, size_t stride, D2sSplValue wanted)
+{
+    return type->kind == D2S_SPL_VARCHAR
+               ? find_text(items, count, stride, wanted)
+               : d2s_spl_find_other(run, type, items, count, stride, wanted);
 }
 
 /* Distinct values, in the order in which they came. */

@@ -38,7 +38,7 @@ static D2sSplValue read_parameter(D2sSplRun *run, const D2sSplOp *op)
 
 static D2sSplValue pass_on(D2sSplRun *run, const D2sSplOp *op)
 {
-    return evaluate(run, op->args[0]);
+    return evaluate(run, op->first);
 }
 
 static inline D2sSplValue call_with(D2sSplRun *run, const D2sSplOp *op, D2sSplValue *args,
@@ -46,17 +46,23 @@ static inline D2sSplValue call_with(D2sSplRun *run, const D2sSplOp *op, D2sSplVa
 {
 #pragma GCC unroll 3
     for (uint32_t i = 0; i < count; i++) {
-        args[i] = evaluate(run, op->args[i]);
-        if (G_UNLIKELY(args[i].state))
-            return args[i];
+        D2sSplValue value = evaluate(run, op->args[i]);
+        if (G_UNLIKELY(is_missing(value)))
+            return value;
+        store_value(&args[i], value);
     }
     return op->body(run, op, args);
 }
 
-static D2sSplValue call_with_one(D2sSplRun *run, const D2sSplOp *op)
+/* Most calls take one value and then constants, such as a pattern or a format. */
+static D2sSplValue call_with_constants(D2sSplRun *run, const D2sSplOp *op)
 {
-    D2sSplValue args[1];
-    return call_with(run, op, args, 1);
+    D2sSplValue value = evaluate(run, op->first), args[1 + G_N_ELEMENTS(op->rest)];
+    if (is_missing(value))
+        return value;
+    store_value(&args[0], value);
+    memcpy(&args[1], op->rest, sizeof op->rest);
+    return op->body(run, op, args);
 }
 
 static D2sSplValue call_with_two(D2sSplRun *run, const D2sSplOp *op)
@@ -80,10 +86,16 @@ static D2sSplValue call_with_any(D2sSplRun *run, const D2sSplOp *op)
 
 static void make_call(D2sSplOp *op, D2sSplBody body)
 {
-    static const D2sSplEval calls[] = {call_with_any, call_with_one, call_with_two,
-                                       call_with_three};
     op->body = body;
-    op->eval = calls[op->count < G_N_ELEMENTS(calls) ? op->count : 0];
+    op->eval = op->count == 2 ? call_with_two : op->count == 3 ? call_with_three : call_with_any;
+    if (!op->count || op->count > 1 + G_N_ELEMENTS(op->rest))
+        return;
+    for (uint32_t i = 1; i < op->count; i++) {
+        if (op->args[i]->eval || op->args[i]->constant.state)
+            return;
+        op->rest[i - 1] = op->args[i]->constant;
+    }
+    op->eval = call_with_constants;
 }
 
 void d2s_spl_compiler_clear(D2sSplCompiler *compiler)
@@ -193,6 +205,7 @@ const D2sSplOp *d2s_spl_compile(D2sSplCompiler *compiler, const D2sSplTerm *term
                      .span = term->span};
     for (uint32_t i = 0; i < term->count; i++)
         op->args[i] = d2s_spl_compile(compiler, term->args[i]);
+    op->first = op->count ? op->args[0] : NULL;
     bool is_pure = true;
     switch (term->kind) {
     case D2S_SPL_TERM_LITERAL:

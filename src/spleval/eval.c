@@ -10,7 +10,6 @@ void d2s_spl_run_init(D2sSplRun *run, const D2sEnvironment *environment, const D
                        .environment = environment,
                        .zone = d2s_spl_session_zone(environment->spl_zone_utc),
                        .varchar = d2s_spl_type(D2S_SPL_VARCHAR),
-                       .day = {0, 1970, 1, 1},
                        .json_parser = d2s_json_parser_new()};
 }
 
@@ -24,10 +23,15 @@ void d2s_spl_run_clear(D2sSplRun *run)
 }
 
 /* An extraction can leave a value of another type than the binder expected. It reads as NULL. */
+G_NO_INLINE static D2sSplValue read_if_same_type(const D2sSplCell *cell, const D2sSplType *type)
+{
+    return d2s_spl_type_equal(cell->type, type) ? cell->value : D2S_SPL_NULL;
+}
+
 D2sSplValue d2s_spl_read_field(D2sSplRun *run, const D2sSplOp *op)
 {
     const D2sSplCell *cell = &run->cells[op->slot];
-    return cell->type && d2s_spl_type_equal(cell->type, op->type) ? cell->value : D2S_SPL_NULL;
+    return cell->type ? read_if_same_type(cell, op->type) : D2S_SPL_NULL;
 }
 
 /* SplitMix64. GRand takes too long to seed for each event. */

@@ -10,7 +10,8 @@ enum {
     D2S_SPL_LONGEST_TEXT = 128 * 1024 * 1024,
     D2S_SPL_MOST_MEMORY = 512 * 1024 * 1024,
     D2S_SPL_MOST_STEPS = 50 * 1000 * 1000,
-    D2S_SPL_PARSED_TEXTS = 8
+    D2S_SPL_PARSED_TEXTS = 8,
+    D2S_SPL_RECENT_DAYS = 64
 };
 
 typedef struct D2sSplOp D2sSplOp;
@@ -26,6 +27,9 @@ struct D2sSplOp {
     D2sSplValue constant;
     D2sSplBody body;
     const D2sSplOp **args;
+    /* Copies that spare a load or two: args[0], and what a call's constant arguments are. */
+    const D2sSplOp *first;
+    D2sSplValue rest[2];
     uint32_t count;
     uint32_t slot; /* as in the term; for `case`, the point of its first condition */
     const D2sSplType *type;
@@ -55,7 +59,7 @@ typedef struct {
 typedef struct {
     int64_t number; /* from 1970-01-01 */
     int64_t year;
-    int month, day;
+    int month, day; /* 0 in one that is not in use */
 } D2sSplDay;
 
 /* One thread's state. Constants are folded in a run too, whose arena is never reset. */
@@ -87,8 +91,8 @@ struct D2sSplRun {
         D2sStr text, delimiter;
         int64_t number;
         size_t start;
-    } next_piece;  /* after the latest split_part, as a row's cells are taken in turn */
-    D2sSplDay day; /* the latest that was read or written, as times come in runs */
+    } next_piece; /* after the latest split_part, as a row's cells are taken in turn */
+    D2sSplDay days[D2S_SPL_RECENT_DAYS]; /* lately read or written, by number */
     D2sSplMatcher *matcher;
     GHashTable *regexes, *zones; /* by their text; made on first use */
 };
@@ -151,7 +155,7 @@ static inline D2sSplValue apply(D2sSplRun *run, const D2sSplOp *lambda, const D2
 {
     for (uint32_t i = 0; i < count; i++)
         run->parameters[lambda->slot + i] = values[i];
-    return spend(run, 1) ? evaluate(run, lambda->args[0]) : fail_limit(run, lambda);
+    return spend(run, 1) ? evaluate(run, lambda->first) : fail_limit(run, lambda);
 }
 
 static inline void note_branch(const D2sSplRun *run, uint32_t point, bool taken)

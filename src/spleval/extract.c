@@ -46,18 +46,9 @@ static void index_names(Writer *writer)
                                               of_text(row->fields[i].name))] = i;
 }
 
-/* Returns: where the field is, or is about to be appended. */
-static uint32_t position_for(Writer *writer, D2sStr name)
+G_NO_INLINE static uint32_t look_up(Writer *writer, D2sStr name)
 {
     const D2sSplRow *row = writer->row;
-    writer->comparisons += row->count;
-    if (writer->comparisons <= MOST_COMPARISONS) {
-        const D2sField *field = row->fields, *end = field + row->count;
-        while (field < end &&
-               !(field->name.len == name.len && field->name.ptr && same_text(field->name, name)))
-            field++;
-        return (uint32_t)(field - row->fields);
-    }
     if (writer->names.count == writer->room)
         index_names(writer);
     uint32_t known = writer->names.count;
@@ -67,17 +58,34 @@ static uint32_t position_for(Writer *writer, D2sStr name)
     return writer->positions[at];
 }
 
+/* Returns: where the field is, or is about to be appended. */
+static inline uint32_t position_for(Writer *writer, D2sStr name)
+{
+    const D2sField *fields = writer->row->fields;
+    uint32_t count = writer->row->count;
+    writer->comparisons += count;
+    if (writer->comparisons > MOST_COMPARISONS)
+        return look_up(writer, name);
+    for (const D2sField *field = fields, *end = fields + count; field < end; field++)
+        if (field->name.len == name.len && same_text(field->name, name))
+            return (uint32_t)(field - fields);
+    return count;
+}
+
+G_NO_INLINE static D2sStr join(D2sArena *arena, D2sStr prefix, D2sStr name)
+{
+    char *joined = d2s_arena_alloc(arena, prefix.len + name.len);
+    memcpy(mempcpy(joined, prefix.ptr, prefix.len), name.ptr, name.len);
+    return (D2sStr){joined, prefix.len + name.len};
+}
+
 static void write_named(Writer *writer, D2sStr name, D2sStr text)
 {
     D2sSplRow *row = writer->row;
-    D2sStr prefix = writer->step->prefix;
     if (!name.len)
         return;
-    if (prefix.len) {
-        char *joined = d2s_arena_alloc(&writer->run->arena, prefix.len + name.len);
-        memcpy(mempcpy(joined, prefix.ptr, prefix.len), name.ptr, name.len);
-        name = (D2sStr){joined, prefix.len + name.len};
-    }
+    if (writer->step->prefix.len)
+        name = join(&writer->run->arena, writer->step->prefix, name);
     uint32_t slot = slot_of(row->names, name);
     if (slot != D2S_SPL_NO_SLOT) {
         write_slot(writer, slot, text);
@@ -117,26 +125,39 @@ ACTION(parse_regexp)
     return true;
 }
 
-/* Reads the value at `*at`, and moves that past its delimiter, or past the end if there is none. A
- * line break is an ordinary character here, which codec/csv's reader does not allow. */
-static D2sStr take_value(D2sArena *arena, const D2sSplStep *step, D2sStr text, size_t *at)
+/* Reads up to the next delimiter, and moves `*at` past it, or past the end if there is none. */
+static inline D2sStr take_plain(const D2sSplStep *step, D2sStr text, size_t *at)
 {
-    D2sBuf value = {.arena = arena};
-    if (step->quote.len && *at < text.len && text.ptr[*at] == step->quote.ptr[0])
-        for (bool is_open = true; is_open;) {
-            ptrdiff_t close = d2s_str_find(text, step->quote, ++*at);
-            size_t end = close < 0 ? text.len : (size_t)close;
-            is_open = end + 1 < text.len && text.ptr[end + 1] == step->quote.ptr[0];
-            d2s_buf_add(&value, d2s_str_slice(text, *at, end + is_open));
-            *at = MIN(end + 1, text.len);
-        }
     ptrdiff_t found = d2s_str_find(text, step->delimiter, *at);
     D2sStr plain = d2s_str_slice(text, *at, found < 0 ? text.len : (size_t)found);
     *at += plain.len + step->delimiter.len;
+    return plain;
+}
+
+G_NO_INLINE static D2sStr take_quoted(D2sArena *arena, const D2sSplStep *step, D2sStr text,
+                                      size_t *at)
+{
+    D2sBuf value = {.arena = arena};
+    for (bool is_open = true; is_open;) {
+        ptrdiff_t close = d2s_str_find(text, step->quote, ++*at);
+        size_t end = close < 0 ? text.len : (size_t)close;
+        is_open = end + 1 < text.len && text.ptr[end + 1] == step->quote.ptr[0];
+        d2s_buf_add(&value, d2s_str_slice(text, *at, end + is_open));
+        *at = MIN(end + 1, text.len);
+    }
+    D2sStr plain = take_plain(step, text, at);
     if (!value.len)
         return plain;
     d2s_buf_add(&value, plain);
     return d2s_buf_str(&value);
+}
+
+/* A line break is an ordinary character here, which codec/csv's reader does not allow. */
+static inline D2sStr take_value(D2sArena *arena, const D2sSplStep *step, D2sStr text, size_t *at)
+{
+    return step->quote.len && *at < text.len && text.ptr[*at] == step->quote.ptr[0]
+               ? take_quoted(arena, step, text, at)
+               : take_plain(step, text, at);
 }
 
 ACTION(parse_csv)

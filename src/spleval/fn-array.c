@@ -21,9 +21,10 @@ FORM_BODY(array)
 {
     D2sSplValue *items = new_items(run, op->count);
     for (uint32_t i = 0; i < op->count; i++) {
-        items[i] = evaluate(run, op->args[i]);
-        if (has_failed(items[i]))
-            return items[i];
+        D2sSplValue item = evaluate(run, op->args[i]);
+        if (has_failed(item))
+            return item;
+        store_value(&items[i], item);
     }
     return of_items(items, op->count);
 }

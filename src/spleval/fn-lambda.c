@@ -55,7 +55,7 @@ BODY(map_filter)
 FORM_BODY(reduce)
 {
     D2sSplValue array = evaluate(run, op->args[0]);
-    if (array.state)
+    if (is_missing(array))
         return array;
     D2sSplValue state = evaluate(run, op->args[1]);
     for (uint32_t i = 0; i < array.count && !has_failed(state); i++)
@@ -68,9 +68,9 @@ static D2sSplValue quantify(D2sSplRun *run, const D2sSplOp *op, D2sSplValue arra
     D2sSplValue result = of_integer(!decisive);
     for (uint32_t i = 0; i < array.count; i++) {
         D2sSplValue verdict = apply(run, op->args[1], &array.items[i], 1);
-        if (verdict.state == D2S_SPL_IS_NULL)
+        if (is_null(verdict))
             result = verdict;
-        else if (verdict.state || verdict.integer == decisive)
+        else if (is_missing(verdict) || verdict.integer == decisive)
             return verdict;
     }
     return result;

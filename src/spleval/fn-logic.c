@@ -53,9 +53,9 @@ static inline D2sSplValue connect(D2sSplRun *run, const D2sSplOp *op, bool decis
     D2sSplValue result = of_integer(!decisive);
     for (uint32_t i = 0; i < op->count; i++) {
         D2sSplValue value = evaluate(run, op->args[i]);
-        if (value.state == D2S_SPL_IS_NULL)
+        if (is_null(value))
             result = value;
-        else if (value.state || value.integer == decisive)
+        else if (is_missing(value) || value.integer == decisive)
             return value;
     }
     return result;
@@ -73,14 +73,14 @@ FORM_BODY(or)
 
 FORM_BODY(between)
 {
-    D2sSplValue value = evaluate(run, op->args[0]), result = of_integer(true);
-    if (value.state)
+    D2sSplValue value = evaluate(run, op->first), result = of_integer(true);
+    if (is_missing(value))
         return value;
     for (uint32_t i = 1; i <= 2; i++) {
         D2sSplValue bound = evaluate(run, op->args[i]);
         if (has_failed(bound))
             return bound;
-        if (bound.state)
+        if (is_missing(bound))
             result = bound;
         else if (!precedes(run, op, i == 1 ? bound : value, i == 1 ? value : bound, true))
             return of_integer(false);
@@ -91,9 +91,9 @@ FORM_BODY(between)
 /* A list of constants may have been made a set. */
 FORM_BODY(in)
 {
-    D2sSplValue value = evaluate(run, op->args[0]), result = of_integer(false);
+    D2sSplValue value = evaluate(run, op->first), result = of_integer(false);
     const D2sSplSet *set = op->data;
-    if (value.state)
+    if (is_missing(value))
         return value;
     if (set)
         return of_integer(d2s_spl_set_find(run, set, value) < set->count);
@@ -101,7 +101,7 @@ FORM_BODY(in)
         D2sSplValue candidate = evaluate(run, op->args[i]);
         if (has_failed(candidate))
             return candidate;
-        if (candidate.state)
+        if (is_missing(candidate))
             result = candidate;
         else if (values_equal(run, op->args[0]->type, value, candidate))
             return of_integer(true);
@@ -111,8 +111,8 @@ FORM_BODY(in)
 
 FORM_BODY(is_null)
 {
-    D2sSplValue value = evaluate(run, op->args[0]);
-    return has_failed(value) ? value : of_integer(value.state == D2S_SPL_IS_NULL);
+    D2sSplValue value = evaluate(run, op->first);
+    return has_failed(value) ? value : of_integer(is_null(value));
 }
 
 FORM_BODY(case)
@@ -131,23 +131,26 @@ FORM_BODY(case)
 
 FORM_BODY(coalesce)
 {
-    D2sSplValue value = D2S_SPL_NULL;
-    for (uint32_t i = 0; i < op->count && value.state == D2S_SPL_IS_NULL; i++)
-        value = evaluate(run, op->args[i]);
-    return value;
+    const D2sSplOp *const *arg = op->args;
+    for (const D2sSplOp *const *last = arg + op->count - 1; arg < last; arg++) {
+        D2sSplValue value = evaluate(run, *arg);
+        if (!is_null(value))
+            return value;
+    }
+    return evaluate(run, *arg);
 }
 
 FORM_BODY(try)
 {
-    D2sSplValue value = evaluate(run, op->args[0]);
-    return value.state ? D2S_SPL_NULL : value;
+    D2sSplValue value = evaluate(run, op->first);
+    return is_missing(value) ? D2S_SPL_NULL : value;
 }
 
 FORM_BODY(nullif)
 {
-    D2sSplValue value = evaluate(run, op->args[0]);
-    D2sSplValue other = value.state ? value : evaluate(run, op->args[1]);
-    if (other.state)
+    D2sSplValue value = evaluate(run, op->first);
+    D2sSplValue other = is_missing(value) ? value : evaluate(run, op->args[1]);
+    if (is_missing(other))
         return has_failed(other) ? other : value;
     return values_equal(run, op->type, value, other) ? D2S_SPL_NULL : value;
 }

@@ -16,6 +16,12 @@ BODY(map)
     uint32_t count = op->count ? args[0].count : 0;
     if (op->count && args[1].count != count)
         return fail(run, op, "the keys and the values differ in number");
+    if (count == 1 && !is_missing(args[0].items[0])) {
+        D2sSplValue *entry = new_items(run, 2);
+        store_value(&entry[0], args[0].items[0]);
+        store_value(&entry[1], args[1].items[0]);
+        return of_items(entry, 1);
+    }
     D2sSplMapBuilder map = d2s_spl_map_start(run, op->type, count);
     for (uint32_t i = 0; i < count; i++)
         if (!put_new(run, &map, args[0].items[i], args[1].items[i]))
@@ -91,9 +97,7 @@ static D2sSplValue join_with_small(D2sSplRun *run, const D2sSplType *type, D2sSp
     size_t count = under.count;
     for (const D2sSplValue *entry = over.items; entry < over.items + 2 * (size_t)over.count;
          entry += 2) {
-        size_t at = 0;
-        while (at < under.count && !is_same_item(run, type->items[0], entries[2 * at], *entry))
-            at++;
+        size_t at = find_item(run, type->items[0], under.items, under.count, 2, *entry);
         memcpy(&entries[2 * (at < under.count ? at : count++)], entry, 2 * sizeof *entry);
     }
     return of_items(entries, count);

@@ -101,14 +101,19 @@ BODY(read_replacement)
 
 static void expand(D2sBuf *out, const Replacement *replacement, const D2sSplSearch *search)
 {
-    for (uint32_t i = 0; i < replacement->pieces.count; i++) {
-        const Piece *piece = &replacement->pieces.items[i];
-        uint32_t longer = (uint32_t)(piece->group * 10 + piece->next_digit);
-        bool is_longer = piece->next_digit >= 0 && longer < search->groups;
-        if (piece->group >= 0)
-            d2s_buf_add(out, found_group(search, is_longer ? longer : (uint32_t)piece->group));
-        if (piece->group < 0 || (piece->next_digit >= 0 && !is_longer))
-            d2s_buf_add(out, piece->text);
+    const Piece *piece = replacement->pieces.items;
+    for (uint32_t left = replacement->pieces.count; left; left--, piece++) {
+        D2sStr text = piece->text;
+        if (piece->next_digit >= 0) {
+            uint32_t longer = (uint32_t)(piece->group * 10 + piece->next_digit);
+            if (longer < search->groups)
+                text = found_group(search, longer);
+            else
+                d2s_buf_add(out, found_group(search, (uint32_t)piece->group));
+        } else if (piece->group >= 0) {
+            text = found_group(search, (uint32_t)piece->group);
+        }
+        d2s_buf_add(out, text);
     }
 }
 

@@ -23,6 +23,12 @@ const D2sSplZone *d2s_spl_session_zone(bool is_utc);
 /* Returns: NULL unless `name` is a zone's name or an offset such as +08:00. */
 const D2sSplZone *d2s_spl_zone_find(D2sSplRun *run, D2sStr name);
 
+/* Where that day is kept, if it is. */
+static inline D2sSplDay *recent_day(D2sSplRun *run, int64_t number)
+{
+    return &run->days[(uint64_t)number % D2S_SPL_RECENT_DAYS];
+}
+
 /* Of a date, its midnight in the session's zone. */
 static inline D2sSplMoment moment_of(const D2sSplRun *run, const D2sSplType *type,
                                      D2sSplValue value)

@@ -72,7 +72,7 @@ static inline void set_field_text(D2sField *field, D2sStr text)
 
 static inline void remove_field(D2sSplRow *row, D2sField *field)
 {
-    field->name.ptr = NULL;
+    field->name = (D2sStr){0};
     row->has_gaps = true;
 }
 
@@ -93,8 +93,7 @@ static inline void set_slot(D2sSplRun *run, D2sSplRow *row, uint32_t slot, const
         append_field(run, row, row->names->names[slot]);
     }
     cell->type = type;
-    cell->value.integer = value.integer;
-    cell->value.both = value.both;
+    store_value(&cell->value, value);
     row->has_typed |= type->kind != D2S_SPL_VARCHAR;
     set_field_text(&row->fields[cell->position], text_of(value));
 }

@@ -21,7 +21,7 @@ static const D2sSplSet *index_constants(D2sSplRun *run, const D2sSplOp *op, bool
     for (size_t i = 0; i < count; i++) {
         D2sSplValue value =
             is_list ? op->args[i + 1]->constant : op->args[0]->constant.items[2 * i];
-        if (value.state)
+        if (is_missing(value))
             return NULL;
         d2s_spl_set_add(run, &set, value);
     }
@@ -31,9 +31,10 @@ static const D2sSplSet *index_constants(D2sSplRun *run, const D2sSplOp *op, bool
 /* The op's constant is the text, and its slot is set for <>. */
 static D2sSplValue compare_with_text(D2sSplRun *run, const D2sSplOp *op)
 {
-    D2sSplValue value = evaluate(run, op->args[0]);
-    return value.state ? value
-                       : of_integer(same_text(text_of(value), text_of(op->constant)) != op->slot);
+    D2sSplValue value = evaluate(run, op->first);
+    return is_missing(value)
+               ? value
+               : of_integer(same_text(text_of(value), text_of(op->constant)) != op->slot);
 }
 
 /* The same for coalesce(x, t) = t, which is how a script asks whether x is absent or empty. */
@@ -42,7 +43,7 @@ static D2sSplValue compare_with_default(D2sSplRun *run, const D2sSplOp *op)
     D2sSplValue value = evaluate(run, op->data);
     if (has_failed(value))
         return value;
-    return of_integer((value.state || same_text(text_of(value), text_of(op->constant))) !=
+    return of_integer((is_missing(value) || same_text(text_of(value), text_of(op->constant))) !=
                       op->slot);
 }
 
@@ -71,10 +72,10 @@ G_NO_INLINE static D2sSplValue fill(D2sSplRun *run, const D2sSplOp *op)
     D2sSplValue old = evaluate(run, op->args[2]);
     if (has_failed(old))
         return old;
-    D2sSplValue new = old.state || !old.count ? evaluate(run, op->args[1]) : D2S_SPL_NULL;
+    D2sSplValue new = is_missing(old) || !old.count ? evaluate(run, op->args[1]) : D2S_SPL_NULL;
     if (has_failed(new))
         return new;
-    bool fills = !new.state &&new.count;
+    bool fills = !is_missing(new) && new.count;
     note_branch(run, op->slot, fills);
     return fills ? new : old;
 }

@@ -20,8 +20,9 @@ G_NO_INLINE static void count_failure(D2sSplRun *run, const D2sSplOp *op, D2sSpl
 /* Here a failure ends: it is counted and becomes NULL. */
 static inline void settle(D2sSplRun *run, const D2sSplOp *op, D2sSplValue *value)
 {
-    *value = evaluate(run, op);
-    if (G_UNLIKELY(!spend(run, 0) || has_failed(*value)))
+    D2sSplValue result = evaluate(run, op);
+    store_value(value, result);
+    if (G_UNLIKELY(!spend(run, 0) || has_failed(result)))
         count_failure(run, op, value);
 }
 
@@ -38,7 +39,7 @@ ACTION(where)
 /* The service stores a time in 32 bits without a sign. */
 G_NO_INLINE static void set_time(D2sSplRun *run, D2sSplRow *row, uint32_t slot, D2sSplValue value)
 {
-    if (!value.state && (uint64_t)value.integer <= UINT32_MAX)
+    if (!is_missing(value) && (uint64_t)value.integer <= UINT32_MAX)
         set_slot(run, row, slot, run->varchar,
                  of_text(d2s_spl_integer_text(&run->arena, value.integer)));
 }
@@ -50,7 +51,7 @@ static inline void assign(D2sSplRun *run, D2sSplRow *row, uint32_t slot, const D
     const D2sSplCell *cell = &row->cells[slot];
     if (slot < D2S_SPL_FIRST_FREE_SLOT)
         set_time(run, row, slot, value);
-    else if (value.state)
+    else if (is_missing(value))
         clear_slot(row, slot);
     else if (cell->type != type || cell->value.integer != value.integer ||
              cell->value.count != value.count)

@@ -170,7 +170,7 @@ static bool find_day(D2sSplRun *run, const Parts *parts, int64_t *days)
     if (!within(month, 1, 12) || !within(day, 1, d2s_civil_month_length(year, (int)month)))
         return false;
     *days = d2s_civil_days(year, (int)month, (int)day);
-    run->day = (D2sSplDay){*days, year, (int)month, (int)day};
+    *recent_day(run, *days) = (D2sSplDay){*days, year, (int)month, (int)day};
     if (has(parts, D2S_SPL_WEEK_YEAR) || has(parts, D2S_SPL_WEEK)) {
         int64_t week_year = part_or(parts, D2S_SPL_WEEK_YEAR, year), found_year;
         int64_t week = part_or(parts, D2S_SPL_WEEK, 1), fourth = d2s_civil_days(week_year, 1, 4);

@@ -119,14 +119,15 @@ static void break_down(D2sSplRun *run, D2sSplMoment moment, Time *time)
     time->moment = moment;
     time->local = local_ms(moment);
     time->days = d2s_floor_divide(time->local, D2S_SPL_MS_PER_DAY);
-    if (run->day.number != time->days) {
+    D2sSplDay *day = recent_day(run, time->days);
+    if (day->number != time->days || !day->month) {
         D2sCivil civil = d2s_civil_from_seconds(time->days * D2S_SECONDS_PER_DAY);
-        run->day = (D2sSplDay){time->days, civil.year, civil.month, civil.day};
+        *day = (D2sSplDay){time->days, civil.year, civil.month, civil.day};
     }
     uint32_t seconds = (uint32_t)(time->local - time->days * D2S_SPL_MS_PER_DAY) / 1000;
-    time->numbers[D2S_SPL_YEAR] = run->day.year;
-    time->numbers[D2S_SPL_MONTH] = run->day.month;
-    time->numbers[D2S_SPL_DAY] = run->day.day;
+    time->numbers[D2S_SPL_YEAR] = day->year;
+    time->numbers[D2S_SPL_MONTH] = day->month;
+    time->numbers[D2S_SPL_DAY] = day->day;
     time->numbers[D2S_SPL_HOUR] = seconds / 3600;
     time->numbers[D2S_SPL_MINUTE] = seconds / 60 % 60;
     time->numbers[D2S_SPL_SECOND] = seconds % 60;

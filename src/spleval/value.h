@@ -77,14 +77,32 @@ static inline D2sStr text_of(D2sSplValue value)
     return (D2sStr){value.bytes, value.count};
 }
 
-static inline bool is_true(D2sSplValue value)
+/* These four are for where values pass through. Given `state`, GCC takes `both` apart and joins
+ * it again. */
+static inline bool is_null(D2sSplValue value)
 {
-    return !value.state && value.integer;
+    return value.both & D2S_SPL_NULL.both;
 }
 
 static inline bool has_failed(D2sSplValue value)
 {
-    return value.state == D2S_SPL_FAILED;
+    return value.both & (D2sSplValue){.state = D2S_SPL_FAILED}.both;
+}
+
+static inline bool is_missing(D2sSplValue value)
+{
+    return is_null(value) || has_failed(value);
+}
+
+static inline void store_value(D2sSplValue *to, D2sSplValue value)
+{
+    to->integer = value.integer;
+    to->both = value.both;
+}
+
+static inline bool is_true(D2sSplValue value)
+{
+    return !is_missing(value) && value.integer;
 }
 
 static inline bool is_one_of(char c, const char *set)
