@@ -9,6 +9,7 @@
 enum {
     MOST_THREADS = 16, /* reading and writing are serial, so more would only take memory */
     SLOTS_PER_THREAD = 2,
+    SPIN_US = 50,
     SPILL_SIZE = 1024 * 1024, /* a block that makes more output writes it early */
 };
 
@@ -94,16 +95,22 @@ static void spill(Hand *hand)
     write_slot(hand->batch, &hand->slot);
 }
 
+static void swap(Slot *a, Slot *b)
+{
+    Slot first = *a;
+    *a = *b;
+    *b = first;
+}
+
 static void hand_in(Hand *hand)
 {
     Batch *batch = hand->batch;
     pthread_mutex_lock(&batch->lock);
     wait_for_writer(hand, batch->slot_count);
     if (!g_atomic_int_get(&batch->stopped)) {
-        Slot *slot = &batch->slots[hand->number % batch->slot_count], emptied = *slot;
-        *slot = hand->slot;
+        Slot *slot = &batch->slots[hand->number % batch->slot_count];
+        swap(slot, &hand->slot);
         slot->is_ready = true;
-        hand->slot = emptied;
     }
     for (Slot *oldest; !batch->is_writing &&
                        (oldest = &batch->slots[batch->next_out % batch->slot_count])->is_ready;) {
@@ -112,7 +119,8 @@ static void hand_in(Hand *hand)
         write_slot(batch, oldest);
         pthread_mutex_lock(&batch->lock);
         batch->is_writing = oldest->is_ready = false;
-        batch->next_out++;
+        if (batch->next_out++ == hand->number)
+            swap(oldest, &hand->slot); /* its own buffers are in its own cache */
         pthread_cond_broadcast(&batch->advanced);
     }
     pthread_mutex_unlock(&batch->lock);
@@ -170,10 +178,23 @@ static void count_raise(Hand *hand, const D2sOutcome *outcome)
     hand->totals.raised++;
 }
 
+/* A block is read from the page cache in less time than a thread takes to fall asleep and wake. */
+static void lock_soon(pthread_mutex_t *lock)
+{
+    for (int64_t deadline = 0; pthread_mutex_trylock(lock);) {
+        int64_t now = g_get_monotonic_time();
+        deadline = deadline ?: now + SPIN_US;
+        if (now >= deadline) {
+            pthread_mutex_lock(lock);
+            return;
+        }
+    }
+}
+
 static bool cut(Hand *hand)
 {
     Batch *batch = hand->batch;
-    pthread_mutex_lock(&batch->input_lock);
+    lock_soon(&batch->input_lock);
     bool has_block =
         !g_atomic_int_get(&batch->stopped) && d2s_event_cutter_next(batch->cutter, &hand->block);
     hand->number = batch->next_cut;
