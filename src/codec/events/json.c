@@ -232,13 +232,20 @@ G_NO_INLINE static bool read_expected_members(D2sEventParser *parser)
 /* `spelling` is empty unless the value is a string. */
 static void learn_name(D2sEventParser *parser, D2sStr name, D2sStr spelling)
 {
-    D2sKnownName *known =
-        d2s_known_names_meet(&parser->names, parser->latest, name, &parser->options.slots);
-    parser->is_unsettled |= !known || known->object == parser->object;
-    if (!known)
-        return;
+    D2sKnownName **followers = parser->latest->followers, *known = followers[0];
+    parser->is_lost = !d2s_str_equal(known->name, name);
+    if (parser->is_lost) {
+        known = d2s_known_names_meet(&parser->names, name, &parser->options.slots);
+        if (!known) {
+            parser->is_unsettled = true;
+            return;
+        }
+        followers[1] = followers[0];
+        followers[0] = known;
+    }
     if (spelling.len)
         d2s_known_name_spell(known, spelling);
+    parser->is_unsettled |= known->object == parser->object;
     known->object = parser->object;
     parser->slots[parser->count] = known->slot;
     parser->latest = known;
@@ -271,24 +278,27 @@ static bool read_any_member(D2sEventParser *parser)
     return true;
 }
 
+static bool expects_usual_member(const D2sEventParser *parser)
+{
+    return !parser->is_lost && parser->latest->followers[0]->spelling_length;
+}
+
 static bool read_members(D2sEventParser *parser)
 {
-    while (!read_expected_members(parser)) {
+    do {
+        if (expects_usual_member(parser) && read_expected_members(parser))
+            return true;
         if (!read_any_member(parser))
             return false;
-        if (!d2s_json_cursor_accept(&parser->cursor, ','))
-            break;
-    }
+    } while (d2s_json_cursor_accept(&parser->cursor, ','));
     return true;
 }
 
 static bool read_object(D2sEventParser *parser)
 {
     D2sJsonCursor *cursor = &parser->cursor;
-    if (G_UNLIKELY(parser->names.is_full)) {
-        d2s_known_names_clear(&parser->names);
-        d2s_known_names_init(&parser->names);
-    }
+    if (G_UNLIKELY(parser->names.count == D2S_MOST_KNOWN_NAMES))
+        d2s_known_names_forget(&parser->names);
     parser->count = 0;
     parser->object++;
     parser->latest = &parser->names.opener;

@@ -6,14 +6,18 @@
 #include "codec/events.h"
 #include "codec/lanes.h"
 
+enum {
+    D2S_MOST_KNOWN_NAMES = 2048
+};
+
 typedef struct D2sKnownName D2sKnownName;
 struct D2sKnownName {
     D2sStr name;
     /* The text from the name's opening quote to the value's, both included; or a space, which
      * begins no token, if that is unknown or too long. */
-    D2sLanes spelling[2];
+    char spelling[2 * sizeof(D2sLanes)];
     uint32_t spelled;           /* a bit for each byte of it */
-    uint32_t spelling_length;   /* in bytes */
+    uint32_t spelling_length;   /* 0 for that space */
     size_t compact;             /* all ones if it has no white space, or else 0 */
     D2sKnownName *followers[2]; /* the latest first; never NULL */
     uint64_t object;            /* the latest that had it */
@@ -21,24 +25,24 @@ struct D2sKnownName {
 };
 
 typedef struct {
-    GHashTable *table;   /* of D2sKnownName, by name */
     D2sKnownName opener; /* what an object's first name follows; it matches no text */
-    bool is_full;
+    D2sArena arena;
+    uint32_t count;
+    D2sKnownName *table[2 * D2S_MOST_KNOWN_NAMES];
 } D2sKnownNames;
 
-void d2s_known_names_init(D2sKnownNames *names);
-void d2s_known_names_clear(D2sKnownNames *names);
-/* Finds or adds the name, and notes that it came after `previous`.
- * Returns: NULL if there is no room for it. */
-D2sKnownName *d2s_known_names_meet(D2sKnownNames *names, D2sKnownName *previous, D2sStr name,
-                                   const D2sSlotFinder *finder);
+/* Start as `{0}`, and call this before the first use too. */
+void d2s_known_names_forget(D2sKnownNames *names);
+/* Finds or adds the name. Returns: NULL if there is no room for it. */
+D2sKnownName *d2s_known_names_meet(D2sKnownNames *names, D2sStr name, const D2sSlotFinder *finder);
 void d2s_known_name_spell(D2sKnownName *known, D2sStr spelling);
 
 /* It reads `sizeof known->spelling` bytes. */
 static inline bool d2s_known_name_is_at(const D2sKnownName *known, const char *text)
 {
-    uint32_t same = d2s_lanes_mask(d2s_lanes_load(text) == known->spelling[0]) |
-                    d2s_lanes_mask(d2s_lanes_load(text + sizeof(D2sLanes)) == known->spelling[1])
-                        << sizeof(D2sLanes);
+    const size_t width = sizeof(D2sLanes);
+    uint32_t same =
+        d2s_lanes_mask(d2s_lanes_load(text) == d2s_lanes_load(known->spelling)) |
+        d2s_lanes_mask(d2s_lanes_load(text + width) == d2s_lanes_load(known->spelling + width)) << width;
     return (same & known->spelled) == known->spelled;
 }

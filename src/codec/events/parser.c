@@ -3,9 +3,10 @@
 
 D2sEventParser *d2s_event_parser_new(const D2sEventOptions *options)
 {
-    D2sEventParser *parser = g_new(D2sEventParser, 1);
-    *parser = (D2sEventParser){.options = *options, .json = d2s_json_parser_new()};
-    d2s_known_names_init(&parser->names);
+    D2sEventParser *parser = g_new0(D2sEventParser, 1);
+    parser->options = *options;
+    parser->json = d2s_json_parser_new();
+    d2s_known_names_forget(&parser->names);
     d2s_event_parser_widen(parser);
     return parser;
 }
@@ -14,7 +15,7 @@ void d2s_event_parser_free(D2sEventParser *parser)
 {
     d2s_json_parser_free(parser->json);
     d2s_arena_clear(&parser->arena);
-    d2s_known_names_clear(&parser->names);
+    d2s_arena_clear(&parser->names.arena);
     g_free(parser->fields);
     g_free(parser->slots);
     g_free(parser);
