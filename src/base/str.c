@@ -42,16 +42,28 @@ uint32_t d2s_str_hash(D2sStr s)
     return (uint32_t)XXH3_64bits(s.ptr, s.len);
 }
 
+static inline uint64_t load_bytes(const char *from, size_t size)
+{
+    uint64_t word = 0;
+    return *(uint64_t *)memcpy(&word, from, size);
+}
+
 bool d2s_str_is_ascii(D2sStr s)
 {
-    uint64_t seen = 0, word;
-    size_t i = 0;
-    for (; i + sizeof word <= s.len; i += sizeof word) {
-        memcpy(&word, s.ptr + i, sizeof word);
-        seen |= word;
+    uint64_t seen = 0;
+    if (s.len >= 8) {
+        size_t at = 0;
+        for (; at + 32 < s.len; at += 32)
+            seen |= (load_bytes(s.ptr + at, 8) | load_bytes(s.ptr + at + 8, 8)) |
+                    (load_bytes(s.ptr + at + 16, 8) | load_bytes(s.ptr + at + 24, 8));
+        for (; at + 8 < s.len; at += 8)
+            seen |= load_bytes(s.ptr + at, 8);
+        seen |= load_bytes(s.ptr + s.len - 8, 8);
+    } else if (s.len >= 4) {
+        seen = load_bytes(s.ptr, 4) | load_bytes(s.ptr + s.len - 4, 4);
+    } else if (s.len) {
+        seen = (uint8_t)(s.ptr[0] | s.ptr[s.len / 2] | s.ptr[s.len - 1]);
     }
-    for (; i < s.len; i++)
-        seen |= (unsigned char)s.ptr[i];
     return !(seen & 0x8080808080808080U);
 }
 

@@ -114,7 +114,8 @@ ACTION(parse_regexp)
     if (!read_source(stage, row, &text))
         return true;
     uint32_t count = stage->step.targets.count;
-    D2sSplSearch search = d2s_spl_search_start(run, stage->pattern, text, count + 1);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, stage->pattern, text, count + 1);
     bool found = d2s_spl_search_next(&search);
     note_branch(run, stage->branch, found);
     if (!found)
@@ -209,7 +210,8 @@ ACTION(parse_kv)
         split_pairs(&writer, text);
         return true;
     }
-    D2sSplSearch search = d2s_spl_search_start(run, stage->pattern, text, 3);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, stage->pattern, text, 3);
     while (d2s_spl_search_next(&search))
         write_named(&writer, found_group(&search, 1), found_group(&search, 2));
     return true;

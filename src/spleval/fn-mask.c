@@ -108,7 +108,8 @@ BODY(mask)
     for (uint32_t i = 0; i < rules->count && text_fits(run, text.len); i++) {
         const Rule *rule = &rules->items[i];
         uint32_t groups = d2s_spl_regex_group_count(rule->regex) + 1;
-        D2sSplSearch search = d2s_spl_search_start(run, rule->regex, text, groups);
+        D2sSplSearch search;
+        d2s_spl_search_start(&search, run, rule->regex, text, groups);
         D2sBuf out = {.arena = &run->arena};
         size_t copied = 0;
         while (d2s_spl_search_next(&search)) {

@@ -14,7 +14,8 @@ BODY(read_regex)
 
 BODY(regexp_like)
 {
-    D2sSplSearch search = d2s_spl_search_start(run, args[1].notation, text_of(args[0]), 0);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, args[1].notation, text_of(args[0]), 0);
     return of_integer(d2s_spl_search_next(&search));
 }
 
@@ -35,7 +36,8 @@ static inline D2sSplValue extract(D2sSplRun *run, const D2sSplOp *op, const D2sS
     uint64_t group = op->count == 3 ? (uint64_t)args[2].integer : 0;
     if (group > d2s_spl_regex_group_count(args[1].notation))
         return fail_group(run, op);
-    D2sSplSearch search = d2s_spl_search_start(run, args[1].notation, text_of(args[0]), group + 1);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, args[1].notation, text_of(args[0]), group + 1);
     if (!all)
         return d2s_spl_search_next(&search) ? group_value(&search, group) : D2S_SPL_NULL;
     D2S_LIST(D2sSplValue) found = {new_items(run, 16), 0, 16};
@@ -124,8 +126,9 @@ BODY(regexp_replace)
     D2sStr text = text_of(args[0]);
     uint32_t have = d2s_spl_regex_group_count(args[1].notation);
     uint32_t needed = (uint32_t)replacement->last_group;
-    D2sSplSearch search = d2s_spl_search_start(
-        run, args[1].notation, text, 1 + (replacement->has_long_number ? have : MIN(needed, have)));
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, args[1].notation, text,
+                         1 + (replacement->has_long_number ? have : MIN(needed, have)));
     if (!d2s_spl_search_next(&search))
         return args[0];
     if (needed > have)

@@ -1,8 +1,13 @@
 #include "spleval/json.h"
 
 #include "codec/json-cursor.h"
+#include "codec/json-plain.h"
 #include "spleval/notation.h"
 #include "spleval/number.h"
+
+enum {
+    SHORT_STRING = 256 /* which is written without a check of the limits */
+};
 
 static const D2sJson *remember(D2sSplRun *run, D2sStr text, const D2sJson *tree)
 {
@@ -102,10 +107,8 @@ static size_t measure(D2sSplRun *run, const D2sJson *json)
     return size;
 }
 
-D2sStr d2s_spl_json_text(D2sSplRun *run, const D2sJson *json)
+G_NO_INLINE static D2sStr write_text(D2sSplRun *run, const D2sJson *json)
 {
-    if (d2s_spl_json_is_scalar(json) && json->kind != D2S_JSON_STRING)
-        return json->text;
     size_t size = measure(run, json);
     if (!text_fits(run, size))
         return D2S_STR("null");
@@ -115,6 +118,19 @@ D2sStr d2s_spl_json_text(D2sSplRun *run, const D2sJson *json)
     if (json->kind == D2S_JSON_OBJECT)
         remember(run, d2s_buf_str(&text), json);
     return d2s_buf_str(&text);
+}
+
+D2sStr d2s_spl_json_text(D2sSplRun *run, const D2sJson *json)
+{
+    if (json->kind != D2S_JSON_STRING)
+        return d2s_spl_json_is_scalar(json) ? json->text : write_text(run, json);
+    if (json->text.len > SHORT_STRING)
+        return write_text(run, json);
+    char *quoted = d2s_arena_alloc(&run->arena, json->text.len + 2);
+    if (d2s_json_copy_plain(quoted + 1, json->text) != json->text.len)
+        return write_text(run, json);
+    quoted[0] = quoted[json->text.len + 1] = '"';
+    return (D2sStr){quoted, json->text.len + 2};
 }
 
 bool d2s_spl_json_is_integer(D2sStr number)

@@ -39,7 +39,7 @@ static inline D2sLaneTest lead_fits(const D2sSplLead *lead, const char *start, u
 static inline size_t lead_skip(const D2sSplLead *lead, D2sStr text, size_t from)
 {
     const size_t width = sizeof(D2sLanes);
-    if (from > text.len || text.len - from < lead->count)
+    if (text.len - from < lead->count)
         return SIZE_MAX;
     size_t starts = text.len - lead->count + 1;
     if (starts < width)

@@ -85,7 +85,7 @@ void d2s_spl_matcher_free(D2sSplMatcher *matcher)
     g_free(matcher);
 }
 
-static D2sSplMatcher *new_matcher(void)
+G_NO_INLINE static D2sSplMatcher *new_matcher(void)
 {
     D2sSplMatcher *matcher = g_new(D2sSplMatcher, 1);
     matcher->data = pcre2_match_data_create(MOST_JIT_GROUPS + 1, NULL);
@@ -115,7 +115,7 @@ static void rule_out_first_bytes(D2sSplRegex *regex)
         regex->never_first[byte] = !((bits[0][byte / 8] | bits[1][byte / 8]) >> byte % 8 & 1);
 }
 
-G_NO_INLINE static void prepare_jit(D2sSplRegex *regex)
+static void prepare_jit(D2sSplRegex *regex)
 {
     if (regex->group_count > MOST_JIT_GROUPS ||
         !d2s_spl_regex_port(&regex->arena, regex->pattern, &regex->ported))
@@ -145,35 +145,44 @@ static bool has_long_run(const D2sSplPortedRegex *ported, D2sStr text)
     return false;
 }
 
-static const pcre2_code *choose_jit(D2sSplRegex *regex, D2sStr text)
+/* Returns: whether the JIT has been tried. */
+G_NO_INLINE static bool warm_up(D2sSplRegex *regex, D2sStr text)
 {
-    if (G_UNLIKELY(!__atomic_load_n(&regex->is_ready, __ATOMIC_ACQUIRE))) {
-        if (text.len < LONGEST_JIT_RUN &&
-            g_atomic_int_add(&regex->searches, 1) < SEARCHES_BEFORE_JIT)
-            return NULL;
-        pthread_mutex_lock(&regex->lock);
-        if (!regex->is_ready)
-            prepare_jit(regex);
-        __atomic_store_n(&regex->is_ready, true, __ATOMIC_RELEASE);
-        pthread_mutex_unlock(&regex->lock);
-    }
-    if ((!regex->is_anchored && has_long_run(&regex->ported, text)) ||
-        g_atomic_int_get(&regex->overruns) > SEARCHES_BEFORE_JIT)
-        return NULL;
-    return regex->codes[!regex->ported.is_bytewise && !d2s_str_is_ascii(text)];
+    if (text.len < LONGEST_JIT_RUN && g_atomic_int_add(&regex->searches, 1) < SEARCHES_BEFORE_JIT)
+        return false;
+    pthread_mutex_lock(&regex->lock);
+    if (!regex->is_ready)
+        prepare_jit(regex);
+    __atomic_store_n(&regex->is_ready, true, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&regex->lock);
+    return true;
 }
 
-D2sSplSearch d2s_spl_search_start(D2sSplRun *run, const D2sSplRegex *regex, D2sStr text,
-                                  uint32_t groups)
+G_NO_INLINE static void choose_engine(D2sSplSearch *search)
 {
+    D2sSplRegex *regex = (D2sSplRegex *)search->regex;
+    D2sSplRun *run = search->run;
     if (G_UNLIKELY(!run->matcher))
         run->matcher = new_matcher();
+    search->bounds = run->matcher->bounds;
+    /* `check` watches generated events through a hook, and so sees RE2 itself. */
+    if (run->hook ||
+        !(__atomic_load_n(&regex->is_ready, __ATOMIC_ACQUIRE) || warm_up(regex, search->text)) ||
+        (!regex->is_anchored && has_long_run(&regex->ported, search->text)) ||
+        g_atomic_int_get(&regex->overruns) > SEARCHES_BEFORE_JIT)
+        return;
+    search->jit = regex->codes[!regex->ported.is_bytewise && !d2s_str_is_ascii(search->text)];
+}
+
+void d2s_spl_search_start(D2sSplSearch *search, D2sSplRun *run, const D2sSplRegex *regex,
+                          D2sStr text, uint32_t groups)
+{
+    *search = (D2sSplSearch){run, regex, NULL, text, 0, groups};
     if (!run->hook && __atomic_load_n(&regex->is_ready, __ATOMIC_ACQUIRE) &&
         regex->never_first[text.len ? (uint8_t)text.ptr[0] : 0])
-        return (D2sSplSearch){.from = 1}; /* past the end */
-    /* `check` watches generated events through a hook, and so sees RE2 itself. */
-    const void *jit = run->hook ? NULL : choose_jit((D2sSplRegex *)regex, text);
-    return (D2sSplSearch){run, regex, jit, text, 0, groups, run->matcher->bounds};
+        search->from = SIZE_MAX;
+    else
+        choose_engine(search);
 }
 
 static size_t to_boundary(D2sStr text, const char *place)
@@ -209,16 +218,20 @@ G_NO_INLINE static bool search_re2(D2sSplSearch *search)
     return true;
 }
 
-/* As in Presto, an empty match may come straight after another match. */
-bool d2s_spl_search_next(D2sSplSearch *search)
+G_NO_INLINE static bool skip_to_lead(D2sSplSearch *search)
 {
-    if (search->jit && search->regex->has_lead)
-        search->from = lead_skip(&search->regex->ported.lead, search->text, search->from);
-    if (search->from > search->text.len)
-        return false;
+    search->from = lead_skip(&search->regex->ported.lead, search->text, search->from);
+    return search->from != SIZE_MAX;
+}
+
+/* As in Presto, an empty match may come straight after another match. */
+bool d2s_spl_search_on(D2sSplSearch *search)
+{
     const D2sSplMatcher *matcher = search->run->matcher;
     int result = 0;
     if (search->jit) {
+        if (search->regex->has_lead && !skip_to_lead(search))
+            return false;
         result = pcre2_jit_match(search->jit, (PCRE2_SPTR)search->text.ptr, search->text.len,
                                  search->from, 0, matcher->data, matcher->context);
         if (result == PCRE2_ERROR_NOMATCH)

@@ -27,9 +27,15 @@ typedef struct {
     const size_t *bounds; /* the start and end of each group; SIZE_MAX if it took no part */
 } D2sSplSearch;
 
-D2sSplSearch d2s_spl_search_start(D2sSplRun *run, const D2sSplRegex *regex, D2sStr text,
-                                  uint32_t groups);
-bool d2s_spl_search_next(D2sSplSearch *search);
+void d2s_spl_search_start(D2sSplSearch *search, D2sSplRun *run, const D2sSplRegex *regex,
+                          D2sStr text, uint32_t groups);
+/* d2s_spl_search_next, where there is text left to search. */
+bool d2s_spl_search_on(D2sSplSearch *search);
+
+static inline bool d2s_spl_search_next(D2sSplSearch *search)
+{
+    return search->from <= search->text.len && d2s_spl_search_on(search);
+}
 
 /* Its pointer is NULL if it took no part. */
 static inline D2sStr found_group(const D2sSplSearch *search, size_t group)

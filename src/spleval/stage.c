@@ -149,7 +149,8 @@ ACTION(project_rename)
 
 static bool matches(D2sSplRun *run, const D2sSplRegex *regex, D2sStr name)
 {
-    D2sSplSearch search = d2s_spl_search_start(run, regex, name, 0);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, regex, name, 0);
     return d2s_spl_search_next(&search);
 }
 

@@ -31,7 +31,8 @@ static D2sStr describe(D2sSplRun *run, const D2sSplRegex *regex, D2sStr text, in
 {
     D2sBuf out = {.arena = &run->arena};
     uint32_t groups = d2s_spl_regex_group_count(regex) + 1;
-    D2sSplSearch search = d2s_spl_search_start(run, regex, text, groups);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, regex, text, groups);
     *compiled += search.jit != NULL;
     while (d2s_spl_search_next(&search))
         for (uint32_t i = 0; i < 2 * groups; i++)
@@ -96,9 +97,12 @@ UNIT_TEST(test_a_long_run_is_left_to_re2)
     const char *reason;
     const D2sSplRegex *regex = d2s_spl_regex_find(&run, D2S_STR("\\w+@"), &reason);
     g_autofree char *text = g_strnfill(10000, 'a');
-    assert_null(d2s_spl_search_start(&run, regex, d2s_str(text), 1).jit);
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, &run, regex, d2s_str(text), 1);
+    assert_null(search.jit);
     text[3000] = text[6000] = ' ';
-    assert_non_null(d2s_spl_search_start(&run, regex, d2s_str(text), 1).jit);
+    d2s_spl_search_start(&search, &run, regex, d2s_str(text), 1);
+    assert_non_null(search.jit);
     d2s_spl_run_clear(&run);
 }
 
