@@ -1,11 +1,10 @@
 #include "spleval/compile.h"
 
+#include "spleval/call.h"
 #include "spleval/cast.h"
-
 #include "spleval/notation.h"
 
 enum {
-
     LONGEST_QUOTATION = 60
 };
 
@@ -39,63 +38,6 @@ static D2sSplValue read_parameter(D2sSplRun *run, const D2sSplOp *op)
 static D2sSplValue pass_on(D2sSplRun *run, const D2sSplOp *op)
 {
     return evaluate(run, op->first);
-}
-
-static inline D2sSplValue call_with(D2sSplRun *run, const D2sSplOp *op, D2sSplValue *args,
-                                    uint32_t count)
-{
-#pragma GCC unroll 3
-    for (uint32_t i = 0; i < count; i++) {
-        D2sSplValue value = evaluate(run, op->args[i]);
-        if (G_UNLIKELY(is_missing(value)))
-            return value;
-        store_value(&args[i], value);
-    }
-    return op->body(run, op, args);
-}
-
-/* Most calls take one value and then constants, such as a pattern or a format. */
-static D2sSplValue call_with_constants(D2sSplRun *run, const D2sSplOp *op)
-{
-    D2sSplValue value = evaluate(run, op->first), args[1 + G_N_ELEMENTS(op->rest)];
-    if (is_missing(value))
-        return value;
-    store_value(&args[0], value);
-    memcpy(&args[1], op->rest, sizeof op->rest);
-    return op->body(run, op, args);
-}
-
-static D2sSplValue call_with_two(D2sSplRun *run, const D2sSplOp *op)
-{
-    D2sSplValue args[2];
-    return call_with(run, op, args, 2);
-}
-
-static D2sSplValue call_with_three(D2sSplRun *run, const D2sSplOp *op)
-{
-    D2sSplValue args[3];
-    return call_with(run, op, args, 3);
-}
-
-static D2sSplValue call_with_any(D2sSplRun *run, const D2sSplOp *op)
-{
-    D2sSplValue usual[8];
-    return call_with(run, op, op->count > G_N_ELEMENTS(usual) ? new_items(run, op->count) : usual,
-                     op->count);
-}
-
-static void make_call(D2sSplOp *op, D2sSplBody body)
-{
-    op->body = body;
-    op->eval = op->count == 2 ? call_with_two : op->count == 3 ? call_with_three : call_with_any;
-    if (!op->count || op->count > 1 + G_N_ELEMENTS(op->rest))
-        return;
-    for (uint32_t i = 1; i < op->count; i++) {
-        if (op->args[i]->eval || op->args[i]->constant.state)
-            return;
-        op->rest[i - 1] = op->args[i]->constant;
-    }
-    op->eval = call_with_constants;
 }
 
 void d2s_spl_compiler_clear(D2sSplCompiler *compiler)
@@ -159,7 +101,7 @@ static bool prepare_call(D2sSplCompiler *compiler, const D2sSplTerm *term, D2sSp
     size_t count, row = (size_t)(term->function - d2s_spl_functions(&count));
     op->eval = implementations[row].form;
     if (!op->eval)
-        make_call(op, implementations[row].body);
+        d2s_spl_make_call(op, implementations[row].body);
     if (op->eval == d2s_spl_form_case && !are_constant(op, 0)) {
         op->slot = compiler->points.count;
         for (uint32_t i = 0; i + 1 < op->count; i += 2)
@@ -229,7 +171,7 @@ const D2sSplOp *d2s_spl_compile(D2sSplCompiler *compiler, const D2sSplTerm *term
                                            term->kind == D2S_SPL_TERM_TRY_CAST);
         break;
     case D2S_SPL_TERM_NOTATION:
-        make_call(op, notation_readers[term->notation]);
+        d2s_spl_make_call(op, notation_readers[term->notation]);
         break;
     case D2S_SPL_TERM_CALL:
         is_pure = prepare_call(compiler, term, op);
@@ -242,5 +184,17 @@ const D2sSplOp *d2s_spl_compile(D2sSplCompiler *compiler, const D2sSplTerm *term
         fold(compiler, term, op);
     if (shared == op)
         d2s_spl_specialise(&compiler->run, op);
+    if (shared == op && op->body)
+        D2S_PUSH(arena, &compiler->calls, op);
     return shared;
+}
+
+void d2s_spl_compiler_end_stage(D2sSplCompiler *compiler)
+{
+    D2sArena *arena = &compiler->run.arena;
+    d2s_spl_sharing_end_stage(&compiler->sharing, arena);
+    /* The outer calls first, which were made last. */
+    while (compiler->calls.count)
+        d2s_spl_chain_calls(arena,
+                            d2s_spl_unshared(compiler->calls.items[--compiler->calls.count]));
 }

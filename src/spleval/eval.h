@@ -23,17 +23,17 @@ typedef D2sSplValue (*D2sSplEval)(D2sSplRun *run, const D2sSplOp *op);
 typedef D2sSplValue (*D2sSplBody)(D2sSplRun *run, const D2sSplOp *op, const D2sSplValue *args);
 
 struct D2sSplOp {
-    D2sSplEval eval; /* NULL for a constant */
-    D2sSplValue constant;
-    D2sSplBody body;
-    const D2sSplOp **args;
-    /* Copies that spare a load or two: args[0], and what a call's constant arguments are. */
-    const D2sSplOp *first;
-    D2sSplValue rest[2];
+    D2sSplEval eval;       /* NULL for a constant */
+    const D2sSplOp *first; /* what it computes first: args[0], or the start of `chain` */
     uint32_t count;
     uint32_t slot; /* as in the term; for `case`, the point of its first condition */
     const D2sSplType *type;
-    const void *data; /* whatever the body had prepared for it */
+    D2sSplValue constant;
+    D2sSplBody body;
+    const D2sSplOp **args;
+    D2sSplValue rest[2];          /* a call's arguments after the first, if they are constants */
+    const D2sSplOp *const *chain; /* nested calls, from the innermost to this one, and NULL */
+    const void *data;             /* whatever the body had prepared for it */
     D2sSpan span;
 };
 

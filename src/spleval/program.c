@@ -93,7 +93,7 @@ static D2sSplPrepared prepare_stage(D2sSplCompiler *compiler, const D2sSplPlan *
     stage.path = compile_notation(compiler, step->path);
     stage.include = compile_whole(compiler, step->include);
     stage.exclude = compile_whole(compiler, step->exclude);
-    d2s_spl_sharing_end_stage(&compiler->sharing, arena);
+    d2s_spl_compiler_end_stage(compiler);
     if (stage.pattern)
         check_groups(compiler, &stage);
     if (instruction == D2S_SPL_PROJECT || instruction == D2S_SPL_PROJECT_AWAY)

@@ -182,6 +182,11 @@ static D2sSplValue recall(D2sSplRun *run, const D2sSplOp *op)
     return value;
 }
 
+D2sSplOp *d2s_spl_unshared(D2sSplOp *op)
+{
+    return op->eval == recall ? (D2sSplOp *)op->data : op;
+}
+
 void d2s_spl_sharing_end_stage(D2sSplSharing *sharing, D2sArena *arena)
 {
     if (!sharing->known)

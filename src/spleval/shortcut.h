@@ -15,6 +15,8 @@ typedef struct {
 /* `op` is pure and not yet folded. Returns: an earlier op that computes the same, or else `op`. */
 D2sSplOp *d2s_spl_share(D2sSplSharing *sharing, D2sArena *arena, D2sSplOp *op);
 void d2s_spl_sharing_end_stage(D2sSplSharing *sharing, D2sArena *arena);
+/* The op that does the work, which is another if `op` came to be shared. */
+D2sSplOp *d2s_spl_unshared(D2sSplOp *op);
 
 static inline bool is_constant(const D2sSplOp *op)
 {

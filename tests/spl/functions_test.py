@@ -77,6 +77,20 @@ class Functions(CommandTest):
             a="1,2",
         )
 
+    def test_nested_calls_run_from_the_inside_out(self):
+        nested = "a"
+        for digit in range(20):
+            nested = f"concat({nested}, '{digit}')"
+        self.check(
+            {
+                nested: "x" + "".join(map(str, range(20))),
+                "upper(concat(concat(a, '0'), '1'))": "X01",
+                "upper(trim(regexp_extract(lower(a), 'y')))": None,
+                "coalesce(upper(trim(split_part(lower(a), ',', 0))), 'null')": None,
+            },
+            a="x",
+        )
+
     def test_long_lists_and_maps(self):
         keys = ", ".join(f"'k{i}'" for i in range(50))
         table = f"map(array[{keys}], sequence(0, 49))"

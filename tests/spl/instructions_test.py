@@ -125,6 +125,24 @@ class Instructions(CommandTest):
         event = {"k7": "old", "a": json.dumps(members)}
         self.assertEqual(self.events(script, stdin=lines(event)), [members])
 
+    def test_a_data_set_never_changes_what_another_reads(self):
+        script = """
+            .let src = * | extend n = 1 | project-away gone;
+            .let passed = $src | where a = 'x';
+            .let changed = $passed | extend a = 'y' | project-away b;
+            .let kept = $src | where b = 'z';
+            $changed; $kept; $src;"""
+        found = self.events(self.write("job.spl", script), stdin='{"gone":"","a":"x","b":"z"}')
+        whole = {"a": "x", "b": "z", "n": "1"}
+        self.assertEqual(
+            found,
+            [
+                {"a": "y", "n": "1", "__sink__": "changed"},
+                whole | {"__sink__": "kept"},
+                whole | {"__sink__": "src"},
+            ],
+        )
+
     def test_nothing_carries_over_between_events(self):
         script = self.write("job.spl", "* | extend b = concat(upper(a), upper(a)) | project b")
         found = self.events(script, stdin=lines({"a": "x"}, {}, {"a": "y"}))
