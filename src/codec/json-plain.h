@@ -54,6 +54,7 @@ G_ALWAYS_INLINE static inline bool d2s_json_copy_member(char *to, D2sStr name, D
     to = mempcpy(to + name.len, "\":\"", 3);
     if (G_UNLIKELY(d2s_json_copy_plain(to, value) != value.len))
         return false;
-    memcpy(to + value.len, "\",", 2);
+    to[value.len] = '"';
+    to[value.len + 1] = ',';
     return true;
 }

@@ -152,9 +152,9 @@ class Failures(CommandTest):
     def test_a_file_that_fills_at_any_point(self):
         size = len(self.call("run", "job.dsl", "e.jsonl").stdout)
         for room in (100_000, size - 1):
-            with open(self.folder / "full.jsonl", "wb") as out:
-                small = limit(resource.RLIMIT_FSIZE, room)
-                done = self.call("run", "job.dsl", "e.jsonl", stdout=out, preexec_fn=small, status=2)
+            small = limit(resource.RLIMIT_FSIZE, room)
+            with open(self.folder / "full.jsonl", "wb") as to:
+                done = self.call("run", "job.dsl", "e.jsonl", stdout=to, preexec_fn=small, status=2)
             self.assertEqual(done.stderr.count("cannot write"), 1, done.stderr)
 
     def test_a_message_never_splits_a_line_of_the_same_file(self):

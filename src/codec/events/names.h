@@ -43,6 +43,7 @@ static inline bool d2s_known_name_is_at(const D2sKnownName *known, const char *t
     const size_t width = sizeof(D2sLanes);
     uint32_t same =
         d2s_lanes_mask(d2s_lanes_load(text) == d2s_lanes_load(known->spelling)) |
-        d2s_lanes_mask(d2s_lanes_load(text + width) == d2s_lanes_load(known->spelling + width)) << width;
+        d2s_lanes_mask(d2s_lanes_load(text + width) == d2s_lanes_load(known->spelling + width))
+            << width;
     return (same & known->spelled) == known->spelled;
 }

@@ -34,11 +34,11 @@ struct D2sEventParser {
     uint32_t count, capacity;
     D2sJsonParser *json;
     D2sJsonCursor cursor;
-    bool is_checked; /* all of the block is UTF-8 and, if JSON, `cursor` has its tokens */
+    bool is_checked;      /* all of the block is UTF-8 and, if JSON, `cursor` has its tokens */
     D2sKnownName *latest; /* in the object being read */
     uint64_t object;      /* counts them */
     bool is_unsettled;    /* it has a null or may repeat a name, so `slots` is not in step */
-    bool is_lost; /* the latest name was not the one expected */
+    bool is_lost;         /* the latest name was not the one expected */
     D2sKnownNames names;
 };
 
