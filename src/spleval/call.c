@@ -9,7 +9,7 @@ static inline D2sSplValue call_with(D2sSplRun *run, const D2sSplOp *op, D2sSplVa
 {
 #pragma GCC unroll 3
     for (uint32_t i = 0; i < count; i++) {
-        D2sSplValue value = evaluate(run, op->args[i]);
+        D2sSplValue value = evaluate(run, i ? op->args[i] : op->first);
         if (G_UNLIKELY(is_missing(value)))
             return value;
         store_value(&args[i], value);

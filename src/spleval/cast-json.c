@@ -22,7 +22,8 @@ static void add_children(D2sSplRun *run, D2sJson *json, const D2sSplType *type, 
     const D2sJson **link = &json->first;
     for (size_t i = 0; i < value.count && spend(run, 1); i++) {
         size_t at = is_map ? 2 * i + 1 : i;
-        D2sJson *child = d2s_spl_to_json(run, type->items[at % type->count], value.items[at]);
+        const D2sSplType *item = type->items[type->kind == D2S_SPL_ROW ? i : is_map];
+        D2sJson *child = d2s_spl_to_json(run, item, value.items[at]);
         if (is_map)
             child->key = cast_to_text(run, type->items[0], value.items[at - 1]);
         *link = child;

@@ -24,7 +24,7 @@ typedef D2sSplValue (*D2sSplBody)(D2sSplRun *run, const D2sSplOp *op, const D2sS
 
 struct D2sSplOp {
     D2sSplEval eval;       /* NULL for a constant */
-    const D2sSplOp *first; /* what it computes first: args[0], or the start of `chain` */
+    const D2sSplOp *first; /* what it computes first: args[0], unless it has been specialised */
     uint32_t count;
     uint32_t slot; /* as in the term; for `case`, the point of its first condition */
     const D2sSplType *type;
@@ -154,7 +154,7 @@ static inline D2sSplValue apply(D2sSplRun *run, const D2sSplOp *lambda, const D2
                                 uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        run->parameters[lambda->slot + i] = values[i];
+        store_value(&run->parameters[lambda->slot + i], values[i]);
     return spend(run, 1) ? evaluate(run, lambda->first) : fail_limit(run, lambda);
 }
 

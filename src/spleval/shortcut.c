@@ -89,6 +89,17 @@ static D2sSplValue fill_from_field(D2sSplRun *run, const D2sSplOp *op)
     return fill(run, op);
 }
 
+/* if(x <> '', x) and if(x <> '', x, otherwise). */
+static D2sSplValue unless_empty(D2sSplRun *run, const D2sSplOp *op)
+{
+    D2sSplValue value = evaluate(run, op->first);
+    if (has_failed(value))
+        return value;
+    bool has_text = !is_null(value) && value.count;
+    note_branch(run, op->slot, has_text);
+    return has_text ? value : op->count == 3 ? evaluate(run, op->args[2]) : D2S_SPL_NULL;
+}
+
 static bool tests_emptiness(const D2sSplOp *test, D2sSplEval eval, bool is_negated)
 {
     return test->eval == eval && test->slot == is_negated && !test->constant.count;
@@ -106,6 +117,24 @@ static bool is_fill(const D2sSplOp *op)
            both->args[1]->args[0] == op->args[1];
 }
 
+static bool is_unless_empty(const D2sSplOp *op)
+{
+    return op->eval == d2s_spl_form_case && op->count <= 3 &&
+           tests_emptiness(op->args[0], compare_with_text, true) &&
+           op->args[0]->first == op->args[1];
+}
+
+static void specialise_unless_empty(D2sSplOp *op)
+{
+    op->eval = unless_empty;
+    op->first = op->args[1];
+}
+
+static bool is_field(const D2sSplOp *op)
+{
+    return op->eval == d2s_spl_read_field;
+}
+
 void d2s_spl_specialise(D2sSplRun *run, D2sSplOp *op)
 {
     if (op->eval == d2s_spl_form_in || op->body == d2s_spl_fn_map_element)
@@ -114,10 +143,9 @@ void d2s_spl_specialise(D2sSplRun *run, D2sSplOp *op)
              is_constant_text(op->args[1]))
         specialise_equality(op);
     else if (is_fill(op))
-        op->eval =
-            op->args[1]->eval == d2s_spl_read_field && op->args[2]->eval == d2s_spl_read_field
-                ? fill_from_field
-                : fill;
+        op->eval = is_field(op->args[1]) && is_field(op->args[2]) ? fill_from_field : fill;
+    else if (is_unless_empty(op))
+        specialise_unless_empty(op);
 }
 
 /* Arguments have been shared already, so equal ones are the same op. */

@@ -91,6 +91,20 @@ class Functions(CommandTest):
             a="x",
         )
 
+    def test_a_text_unless_it_is_empty(self):
+        self.check(
+            {
+                "if(a <> '', a, 'else')": "x",
+                "if(empty <> '', empty, 'else')": "else",
+                "if(absent <> '', absent, 'else')": "else",
+                "if(empty <> '', empty)": None,
+                "if(a <> '', empty, 'else')": "",
+                "if(split_part(a, ',', 0) <> '', split_part(a, ',', 0), 'else')": None,
+            },
+            a="x",
+            empty="",
+        )
+
     def test_long_lists_and_maps(self):
         keys = ", ".join(f"'k{i}'" for i in range(50))
         table = f"map(array[{keys}], sequence(0, 49))"
