@@ -1,6 +1,10 @@
 #include "translate/lower/lower.h"
 #include "translate/rewrite/rewrite.h"
 
+enum {
+    MOST_FILLS = 16
+};
+
 static bool is_time(D2sStr name)
 {
     return d2s_str_is(name, D2S_FIELD_TIME);
@@ -113,10 +117,40 @@ static D2sIr *mode_allows(D2sLower *lw, D2sIr *old, D2sDslMode mode)
     return IR(EQ, IR(COALESCE, old, TEXT("")), TEXT(""));
 }
 
+/* Whether it is if(a <> '', a, coalesce(x, …, a)), where no x is ever empty. */
+static bool is_filled_in_turn(D2sLower *lw, const D2sIr *value)
+{
+    if (value->op != D2S_IR_IF)
+        return false;
+    const D2sIr *test = value->args[0], *first = value->args[1], *rest = value->args[2];
+    if (test->op != D2S_IR_NE || test->args[0] != first || test->args[1] != TEXT("") ||
+        rest->op != D2S_IR_COALESCE || rest->args[rest->count - 1] != first)
+        return false;
+    for (uint32_t i = 0; i + 1 < rest->count; i++)
+        if (!(rest->args[i]->traits & D2S_TRAIT_NOT_EMPTY))
+            return false;
+    return rest->count <= MOST_FILLS;
+}
+
+/* A further fill is one more candidate, so the earlier result needs no scratch field. */
+static D2sIr *filled_again(D2sLower *lw, const D2sIr *old, D2sIr *text, bool skips_empty)
+{
+    const D2sIr *rest = old->args[2];
+    D2sIrList candidates = {0};
+    for (uint32_t i = 0; i + 1 < rest->count; i++)
+        D2S_PUSH(lw->arena, &candidates, rest->args[i]);
+    D2S_PUSH(lw->arena, &candidates, skips_empty ? ONLY_IF(IR(NE, text, TEXT("")), text) : text);
+    D2S_PUSH(lw->arena, &candidates, old->args[1]);
+    return IR(IF, old->args[0], old->args[1], IR_LIST(COALESCE, candidates));
+}
+
 D2sIr *d2s_field_after_write(D2sLower *lw, D2sIr *old, D2sIr *text, D2sDslMode mode)
 {
+    mode.skips_empty &= !(text->traits & D2S_TRAIT_NOT_EMPTY);
+    if (GRAPH->rewrite && mode.if_empty && !mode.if_filled && is_filled_in_turn(lw, old))
+        return filled_again(lw, old, text, mode.skips_empty);
     D2sIr *allowed = mode_allows(lw, old, mode);
-    if (mode.skips_empty && !(text->traits & D2S_TRAIT_NOT_EMPTY))
+    if (mode.skips_empty)
         return IR(IF, IR(AND, allowed, IR(NE, text, TEXT(""))), text, old);
     if (allowed == YES)
         return IR(COALESCE, text, old);
@@ -137,7 +171,7 @@ void d2s_field_write(D2sLower *lw, D2sStr name, D2sIr *text, D2sDslMode mode)
         return;
     }
     D2sIr *written = ONLY_IF(mode_allows(lw, old, mode), text);
-    if (mode.skips_empty)
+    if (mode.skips_empty && !(text->traits & D2S_TRAIT_NOT_EMPTY))
         written = ONLY_IF(IR(NE, text, TEXT("")), written);
     D2sIr *time = IR(COALESCE, checked_time(lw, written), old);
     assign(lw, slot, (D2sAssigned){time, GRAPH->step});

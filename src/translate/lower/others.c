@@ -9,7 +9,7 @@ struct D2sHistory {
     D2sIr *written;
     D2sIr *condition; /* `earlier` where it holds, or else `otherwise` */
     D2sHistory *otherwise;
-    D2sDslMode mode;
+    D2sDslMode mode;       /* if it skips empty texts, `written` has none */
     D2sStr prefix, suffix; /* of every name that was written */
 
     uint32_t lookup; /* branches share their past, so each look-up visits an entry once */
@@ -27,6 +27,14 @@ static bool may_write(const D2sHistory *entry, D2sStr name)
            d2s_str_ends_with(name, entry->suffix);
 }
 
+static D2sIr *member(D2sLower *lw, const D2sHistory *entry, D2sStr name)
+{
+    D2sIr *text = IR(ELEMENT_AT, entry->written, STR(name));
+    if (entry->mode.skips_empty && text->op == D2S_IR_ELEMENT_AT)
+        text->traits |= D2S_TRAIT_NOT_EMPTY;
+    return text;
+}
+
 static D2sIr *trace(D2sLower *lw, D2sHistory *entry, D2sIr *input)
 {
     if (!entry && input->type != D2S_TYPE_VARCHAR)
@@ -40,8 +48,7 @@ static D2sIr *trace(D2sLower *lw, D2sHistory *entry, D2sIr *input)
                        ? NO_TEXT
                        : trace(lw, entry->earlier, input);
     if (may_write(entry, input->text) && input->type == D2S_TYPE_VARCHAR) {
-        D2sIr *member = IR(ELEMENT_AT, entry->written, STR(input->text));
-        value = d2s_field_after_write(lw, value, member, entry->mode);
+        value = d2s_field_after_write(lw, value, member(lw, entry, input->text), entry->mode);
     } else if (entry->condition) {
         value = IR(IF, entry->condition, value, trace(lw, entry->otherwise, input));
     }
@@ -175,18 +182,17 @@ void d2s_others_write_affixed(D2sLower *lw, D2sIr *map, D2sDslMode mode, D2sStr 
         D2sIr *key = PARAMETER("k", D2S_TYPE_VARCHAR), *value = PARAMETER("v", D2S_TYPE_VARCHAR);
         map = IR(MAP_FILTER, map, LAMBDA(key, value, IR(NE, value, TEXT(""))));
     }
-    mode.skips_empty = false;
     map = HINT(IR(COALESCE, map, EMPTY_MAP(D2S_TYPE_TEXT_MAP)), "found");
     D2sHistory entry = {lw->others.history, .written = map, .mode = mode, prefix, suffix};
     /* parse-json cannot set the time, and only overwriting reaches one that is there. */
     D2sStr time = D2S_STR(D2S_FIELD_TIME);
     if (may_write(&entry, time) && (mode.if_filled || !is_as_it_arrived(d2s_field_get(lw, time))))
-        d2s_field_write(lw, time, IR(ELEMENT_AT, map, STR(time)), mode);
+        d2s_field_write(lw, time, member(lw, &entry, time), mode);
     for (uint32_t slot = 0; slot < lw->fields.count; slot++) {
         const D2sIr *input = lw->plan.inputs.items[slot];
         if (lw->fields.items[slot].text && input->type == D2S_TYPE_VARCHAR &&
             may_write(&entry, input->text))
-            d2s_field_write(lw, input->text, IR(ELEMENT_AT, map, STR(input->text)), mode);
+            d2s_field_write(lw, input->text, member(lw, &entry, input->text), mode);
     }
     D2sRest *rest = &lw->others.rest;
     rest->additions = HINT(overlaid(lw, rest->additions, allowed_members(lw, map, mode)), "added");
