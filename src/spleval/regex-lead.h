@@ -1,4 +1,4 @@
-/* What every match of a pattern begins with, as a range of bytes for each of its first places.
+/* What every match of a pattern begins with, as a set of ASCII bytes for each of its first places.
  * PCRE2 scans ahead with vectors only for literal bytes, so it would walk to a `\d{4}` byte by
  * byte; and a text with no such place needs no search at all. */
 #pragma once
@@ -6,20 +6,21 @@
 #include "codec/lanes.h"
 
 typedef struct {
-    uint8_t first, last;
-} D2sSplByteRange;
+    uint8_t first, last; /* of the bytes that it takes */
+    bool takes[128];
+} D2sSplPlace;
 
 typedef struct {
-    D2sSplByteRange places[32];
+    D2sSplPlace places[32];
     uint32_t count;
     bool is_closed; /* no later part of the pattern has a fixed place */
 } D2sSplLead;
 
-static inline void lead_add(D2sSplLead *lead, D2sSplByteRange range)
+static inline void lead_add(D2sSplLead *lead, D2sSplPlace place)
 {
     lead->is_closed |= lead->count == G_N_ELEMENTS(lead->places);
     if (!lead->is_closed)
-        lead->places[lead->count++] = range;
+        lead->places[lead->count++] = place;
 }
 
 static inline void lead_close_at(D2sSplLead *lead, uint32_t count)
@@ -30,8 +31,20 @@ static inline void lead_close_at(D2sSplLead *lead, uint32_t count)
 
 static inline D2sLaneTest lead_fits(const D2sSplLead *lead, const char *start, uint32_t place)
 {
-    D2sSplByteRange range = lead->places[place];
-    return d2s_lanes_load(start + place) - range.first <= (uint8_t)(range.last - range.first);
+    uint8_t first = lead->places[place].first, last = lead->places[place].last;
+    return d2s_lanes_load(start + place) - first <= (uint8_t)(last - first);
+}
+
+/* Whether the text has just these places. */
+static inline bool lead_is_all_of(const D2sSplLead *lead, D2sStr text)
+{
+    if (text.len != lead->count || !d2s_str_is_ascii(text))
+        return false;
+    bool fits = true;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < text.len; i++)
+        fits &= lead->places[i].takes[(uint8_t)text.ptr[i]];
+    return fits;
 }
 
 /* Tests the first, middle and last places; there must be one.

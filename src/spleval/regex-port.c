@@ -26,7 +26,7 @@ typedef struct {
     const char *at, *end;
     D2sBuf for_ascii, for_utf8;
     bool has_failed;
-    int depth;
+    int depth, assertions;
     D2sSplLead *lead;
     bool *repeated, in_latest[BYTE_KINDS], in_any[BYTE_KINDS]; /* the last two are of classes */
 } Port;
@@ -181,6 +181,17 @@ static void write_class(D2sBuf *out, const Class *class, D2sStr beyond)
     d2s_buf_add_byte(out, ']');
 }
 
+static void add_place(D2sSplLead *lead, const bool takes[BYTE_KINDS])
+{
+    const bool *first = memchr(takes, true, BYTE_KINDS), *last = memrchr(takes, true, BYTE_KINDS);
+    lead->is_closed |= !first || takes[BYTE_KINDS - 1];
+    if (lead->is_closed)
+        return;
+    D2sSplPlace place = {first - takes, last - takes};
+    memcpy(place.takes, takes, sizeof place.takes);
+    lead_add(lead, place);
+}
+
 static void port_class(Port *port, Flags flags)
 {
     Class class = {.beyond.arena = port->arena};
@@ -200,12 +211,7 @@ static void port_class(Port *port, Flags flags)
             c < 128 ? class.ascii[c] != class.is_negated : class.is_negated || class.beyond.len;
         port->in_any[c] |= port->in_latest[c];
     }
-    const bool *first = memchr(port->in_latest, true, BYTE_KINDS);
-    const bool *last = memrchr(port->in_latest, true, BYTE_KINDS);
-    if (first && !port->in_latest[BYTE_KINDS - 1])
-        lead_add(port->lead, (D2sSplByteRange){first - port->in_latest, last - port->in_latest});
-    else
-        port->lead->is_closed = true;
+    add_place(port->lead, port->in_latest);
     write_class(&port->for_ascii, &class, D2S_STR(""));
     write_class(&port->for_utf8, &class, d2s_buf_str(&class.beyond));
 }
@@ -254,6 +260,7 @@ static bool port_atom(Port *port, Flags *flags)
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         if (take(port, places[i].written)) {
             put(port, d2s_str(flags->is_multiline ? places[i].in_multiline : places[i].meant));
+            port->assertions++;
             return true;
         }
     if (take(port, "("))
@@ -350,5 +357,8 @@ bool d2s_spl_regex_port(D2sArena *arena, D2sStr pattern, D2sSplPortedRegex *port
     ported->for_ascii = d2s_buf_str(&port.for_ascii);
     ported->for_utf8 = d2s_buf_str(&port.for_utf8);
     ported->is_bytewise = !port.in_any[BYTE_KINDS - 1] && !can_be_empty;
+    ported->is_only_lead = !ported->lead.is_closed && port.assertions == 2 &&
+                           d2s_str_starts_with(ported->for_ascii, D2S_STR("^")) &&
+                           d2s_str_ends_with(ported->for_ascii, D2S_STR("\\z"));
     return !port.has_failed;
 }

@@ -230,6 +230,8 @@ bool d2s_spl_search_on(D2sSplSearch *search)
     const D2sSplMatcher *matcher = search->run->matcher;
     int result = 0;
     if (search->jit) {
+        if (search->regex->ported.is_only_lead && !search->groups)
+            return lead_is_all_of(&search->regex->ported.lead, search->text);
         if (search->regex->has_lead && !skip_to_lead(search))
             return false;
         result = pcre2_jit_match(search->jit, (PCRE2_SPTR)search->text.ptr, search->text.len,

@@ -53,6 +53,7 @@ typedef struct {
                            ASCII */
     bool is_bytewise;   /* it takes only ASCII characters, so `for_ascii` suits any text */
     D2sSplLead lead;
+    bool is_only_lead; /* from end to end of the text, as ^\d\d:\d\d$ is */
 } D2sSplPortedRegex;
 
 /* Start `ported` as `{0}`. Returns: false if the two engines might differ on it. */

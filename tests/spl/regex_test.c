@@ -52,7 +52,8 @@ UNIT_TEST(test_engines_agree)
         D2sSplRun quick, exact;
         d2s_spl_run_init(&quick, &environment, NULL);
         d2s_spl_run_init(&exact, &environment, &(D2sHook){0});
-        add_pattern(g_string_truncate(pattern, 0), random, 2);
+        add_pattern(g_string_assign(pattern, i % 4 ? "" : "^"), random, 2);
+        g_string_append(pattern, i % 4 ? "" : "$");
         const char *reason;
         const D2sSplRegex *regex = d2s_spl_regex_find(&quick, d2s_str(pattern->str), &reason);
         for (int attempt = 0; regex && attempt < 64; attempt++) {
@@ -65,7 +66,10 @@ UNIT_TEST(test_engines_agree)
                                                          "١", "\u3000", "\n"));
             D2sStr found = describe(&quick, regex, d2s_str(text->str), &compiled);
             D2sStr expected = describe(&exact, regex, d2s_str(text->str), &compiled);
-            if (!d2s_str_equal(found, expected))
+            D2sSplSearch test;
+            d2s_spl_search_start(&test, &quick, regex, d2s_str(text->str), 0);
+            if (!d2s_str_equal(found, expected) ||
+                (test.jit && d2s_spl_search_next(&test) != (expected.len > 0)))
                 fail_msg("%s on \"%s\":%s, not%s", pattern->str, text->str, found.ptr,
                          expected.ptr);
         }
@@ -86,6 +90,26 @@ UNIT_TEST(test_a_repeat_after_a_choice_is_tried_from_each_place)
     for (int i = 0; i < 100; i++)
         assert_str_equal(describe(&run, regex, D2S_STR("b aab"), &compiled), " 2 4");
     assert_true(compiled);
+    d2s_spl_run_clear(&run);
+}
+
+UNIT_TEST(test_a_pattern_of_fixed_shape)
+{
+    static const struct {
+        const char *text;
+        bool matches;
+    } cases[] = {{"07/Feb", true},    {"07/F_b", false}, {"07/Fe", false}, {"07/Febx", false},
+                 {"07/Feb\n", false}, {"07/Fé", false},  {"", false}};
+    D2sEnvironment environment = {0};
+    D2sSplRun run;
+    d2s_spl_run_init(&run, &environment, NULL);
+    const char *reason;
+    const D2sSplRegex *regex = d2s_spl_regex_find(&run, D2S_STR("^\\d\\d/[A-Za-z]{3}$"), &reason);
+    for (size_t i = 0; i < 20 * G_N_ELEMENTS(cases); i++) {
+        D2sSplSearch search;
+        d2s_spl_search_start(&search, &run, regex, d2s_str(cases[i % G_N_ELEMENTS(cases)].text), 0);
+        assert_int_equal(d2s_spl_search_next(&search), cases[i % G_N_ELEMENTS(cases)].matches);
+    }
     d2s_spl_run_clear(&run);
 }
 
@@ -127,6 +151,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_engines_agree),
         cmocka_unit_test(test_a_repeat_after_a_choice_is_tried_from_each_place),
+        cmocka_unit_test(test_a_pattern_of_fixed_shape),
         cmocka_unit_test(test_a_long_run_is_left_to_re2),
         cmocka_unit_test(test_backtracking_gives_way_to_re2)};
     return cmocka_run_group_tests(tests, NULL, NULL);
