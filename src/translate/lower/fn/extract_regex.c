@@ -59,7 +59,7 @@ static D2sIr *templated_pairs(D2sLower *lw, D2sIr *text, const D2sRegex *regex,
             D2S_PUSH(lw->arena, &cells[i], cell->items[j]);
     }
     D2sIr *marked = d2s_match_mark_pairs(lw, text, regex, cells, dict->count);
-    return d2s_pairs_map(lw, marked, (D2sStr){0}, (D2sStr){0}, mode);
+    return d2s_pairs_map(lw, marked, D2S_RE2_NAME, (D2sStr){0}, (D2sStr){0}, mode);
 }
 
 /* Returns: NULL in SQL if there is no pair. */

@@ -5,8 +5,9 @@
 #define KEY_CHARACTERS "\\u0800-\\u9fa5\\w.\\-"
 
 typedef struct {
-    const D2sRegex *regex; /* its first group is the key, and one of the others the value */
-    const D2sRegex *doubt; /* finds a text that `regex` may read wrongly; or NULL */
+    const D2sRegex *regex;  /* its first group is the key, and one of the others the value */
+    const char *name_regex; /* RE2 for the keys, of those that it can find, that are names */
+    const D2sRegex *doubt;  /* finds a text that `regex` may read wrongly; or NULL */
     D2sStr escaped_quote;
 } Syntax;
 
@@ -47,8 +48,9 @@ static void extract(D2sLower *lw, const D2sDslNode *call, const Syntax *syntax)
     D2S_REST_ON_GUESS(lw, DSL_KV_NAMES);
     for (uint32_t i = 0; i < fields.count; i++) {
         D2sIr *marked = marked_pairs(lw, d2s_field_get(lw, fields.items[i]), syntax);
-        d2s_others_write_affixed(lw, d2s_pairs_map(lw, marked, prefix, suffix, mode), mode, prefix,
-                                 suffix);
+        d2s_others_write_affixed(
+            lw, d2s_pairs_map(lw, marked, syntax->name_regex, prefix, suffix, mode), mode, prefix,
+            suffix);
     }
 }
 
@@ -57,7 +59,8 @@ void d2s_lower_extract_kv(D2sLower *lw, const D2sDslNode *call)
     const D2sRegex *separator = separator_of(lw, "sep");
     D2sStr quote = d2s_constant_character(lw, "quote");
     const char *mark = d2s_text_escaped(lw, quote);
-    Syntax syntax = {0};
+    /* A key has only the characters of a name. */
+    Syntax syntax = {.name_regex = D2S_RE2_NAME_START "[^" D2S_KEY_MARK "]*"};
     D2sStr inside = d2s_str_printf(lw->arena, "\\s*([^%s]*?)\\s*", mark);
     if (CONSTANT_FLAG("escape")) {
         syntax.escaped_quote = d2s_str_printf(lw->arena, "\\%.*s", D2S_STR_ARG(quote));
@@ -83,5 +86,5 @@ void d2s_lower_extract_kv_delimit(D2sLower *lw, const D2sDslNode *call)
     D2sStr between = CONSTANT_TEXT("pair_sep"), separator = separator_of(lw, "kv_sep")->source;
     D2sStr pair = d2s_str_printf(lw->arena, "([^%.*s]+)(?:%.*s)([^%.*s]+)", D2S_STR_ARG(between),
                                  D2S_STR_ARG(separator), D2S_STR_ARG(between));
-    extract(lw, call, &(Syntax){d2s_constant_regex(lw, pair)});
+    extract(lw, call, &(Syntax){d2s_constant_regex(lw, pair), D2S_RE2_NAME});
 }
