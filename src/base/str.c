@@ -74,10 +74,14 @@ static bool starts_char(char byte)
 
 size_t d2s_str_char_count(D2sStr s)
 {
-    if (d2s_str_is_ascii(s))
-        return s.len;
-    size_t count = 0;
-    for (size_t i = 0; i < s.len; i++)
+    const uint64_t low_bits = 0x0101010101010101U;
+    size_t count = 0, i = 0;
+    for (uint64_t word; i + sizeof word <= s.len; i += sizeof word) {
+        memcpy(&word, s.ptr + i, sizeof word);
+        /* The product's top byte is the sum of the others. */
+        count += ((~word >> 7 | word >> 6) & low_bits) * low_bits >> 56;
+    }
+    for (; i < s.len; i++)
         count += starts_char(s.ptr[i]);
     return count;
 }

@@ -63,6 +63,12 @@ bool d2s_str_is_ascii(D2sStr s);
 size_t d2s_str_char_count(D2sStr s);
 size_t d2s_str_char_offset(D2sStr s, size_t index);
 
+/* Whether it begins one of U+3000 to U+9FFF, kana and Chinese, which take three bytes. */
+static inline bool d2s_utf8_begins_caseless(char byte)
+{
+    return (uint8_t)byte >= 0xE3 && (uint8_t)byte <= 0xE9;
+}
+
 /* These results end in a NUL that `len` does not count. */
 D2sStr d2s_str_copy(D2sArena *arena, D2sStr s);
 D2sStr d2s_str_concat(D2sArena *arena, D2sStr first, D2sStr second);

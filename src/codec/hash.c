@@ -1,5 +1,6 @@
 #include "codec/hash.h"
 
+#include <nettle/nettle-meta.h>
 #include <zlib.h>
 
 enum {
@@ -13,12 +14,19 @@ static const guchar *bytes_of(D2sStr s)
 
 D2sStr d2s_hash_digest(D2sArena *arena, GChecksumType type, D2sStr data)
 {
-    g_autoptr(GChecksum) checksum = g_checksum_new(type);
-    gsize len = LONGEST_DIGEST;
-    guint8 *digest = d2s_arena_alloc(arena, len);
-    g_checksum_update(checksum, bytes_of(data), (gssize)data.len);
-    g_checksum_get_digest(checksum, digest, &len);
-    return (D2sStr){(char *)digest, len};
+    /* Nettle uses the processor's hashing instructions, which GLib does not. */
+    static const struct nettle_hash *const hashes[] = {[G_CHECKSUM_MD5] = &nettle_md5,
+                                                       [G_CHECKSUM_SHA1] = &nettle_sha1,
+                                                       [G_CHECKSUM_SHA256] = &nettle_sha256,
+                                                       [G_CHECKSUM_SHA384] = &nettle_sha384,
+                                                       [G_CHECKSUM_SHA512] = &nettle_sha512};
+    const struct nettle_hash *hash = hashes[type];
+    void *state = d2s_arena_alloc(arena, hash->context_size);
+    uint8_t *digest = d2s_arena_alloc(arena, hash->digest_size);
+    hash->init(state);
+    hash->update(state, data.len, bytes_of(data));
+    hash->digest(state, hash->digest_size, digest);
+    return (D2sStr){(char *)digest, hash->digest_size};
 }
 
 D2sStr d2s_hash_hmac(D2sArena *arena, GChecksumType type, D2sStr key, D2sStr data)

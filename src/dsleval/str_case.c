@@ -73,6 +73,13 @@ static D2sStr change_case(D2sEval *eval, D2sDslFunctionId id, D2sStr text)
     bool starts_word = id == D2S_DSL_FN_str_title || id == D2S_DSL_FN_str_capitalize;
     for (size_t at = 0; at < text.len;) {
         size_t start = at;
+        while (at < text.len && d2s_utf8_begins_caseless(text.ptr[at]))
+            at += 3;
+        if (at > start) {
+            d2s_buf_add(&out, d2s_str_slice(text, start, at));
+            starts_word = id == D2S_DSL_FN_str_title;
+            continue;
+        }
         gunichar c = d2s_text_next(text, &at);
         bool swaps = id == D2S_DSL_FN_str_swapcase;
         Case to = starts_word                                                            ? TITLE

@@ -47,11 +47,6 @@ BODY(concat)
     return of_text((D2sStr){text, length});
 }
 
-static bool is_caseless_block(uint8_t lead)
-{
-    return lead >= 0xE3 && lead <= 0xE9; /* U+3000 to U+9FFF: kana and Chinese */
-}
-
 static inline D2sSplValue change_case(D2sSplRun *run, D2sStr text, bool to_upper)
 {
     char *start = d2s_arena_alloc(&run->arena, text.len + text.len / 2), *out = start;
@@ -60,7 +55,7 @@ static inline D2sSplValue change_case(D2sSplRun *run, D2sStr text, bool to_upper
         if (byte < 0x80) {
             *out++ = (char)(byte ^ ((uint8_t)(byte - (to_upper ? 'a' : 'A')) < 26) << 5);
             at++;
-        } else if (is_caseless_block(byte)) {
+        } else if (d2s_utf8_begins_caseless(*at)) {
             out = mempcpy(out, at, 3);
             at += 3;
         } else {

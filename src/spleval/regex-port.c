@@ -121,12 +121,23 @@ static gunichar take_character(Port *port)
     return (gunichar)code;
 }
 
+/* Only the two that translations use are ported. */
+static bool take_posix_class(Port *port, Class *class)
+{
+    if (!take(port, "[:"))
+        return false;
+    bool is_hex = take(port, "xdigit:]");
+    port->has_failed |= !is_hex && !take(port, "ascii:]");
+    for (int c = 0; c < 128; c++)
+        class->ascii[c] |= !is_hex || g_ascii_isxdigit(c);
+    return true;
+}
+
 static void take_bracketed(Port *port, Class *class)
 {
     class->is_negated = take(port, "^");
     do {
-        port->has_failed |= take(port, "[:");
-        if (port->has_failed || take_named_class(port, class))
+        if (take_posix_class(port, class) || take_named_class(port, class))
             continue;
         gunichar first = take_character(port), last = first;
         if (port->end - port->at >= 2 && port->at[1] != ']' && take(port, "-"))
