@@ -1,7 +1,7 @@
 /* translate and check: find the jobs, share them among threads, gather the entries in order. */
 #include "api/result.h"
 #include "api/task.h"
-#include "codec/document-load.h"
+#include "codec/document.h"
 #include "codec/stream.h"
 
 #include <pthread.h>

@@ -76,8 +76,8 @@ size_t d2s_str_char_count(D2sStr s)
 {
     const uint64_t low_bits = 0x0101010101010101U;
     size_t count = 0, i = 0;
-    for (uint64_t word; i + sizeof word <= s.len; i += sizeof word) {
-        memcpy(&word, s.ptr + i, sizeof word);
+    for (; i + 8 <= s.len; i += 8) {
+        uint64_t word = load_bytes(s.ptr + i, 8);
         /* The product's top byte is the sum of the others. */
         count += ((~word >> 7 | word >> 6) & low_bits) * low_bits >> 56;
     }

@@ -6,9 +6,3 @@
 
 /* Returns: (transfer full): NULL unless all of `text` is JSON whose numbers fit in 64 bits. */
 json_t *d2s_doc_load(D2sStr text);
-
-/* Returns: all of a string, past any NUL; nothing for another value. */
-static inline D2sStr d2s_doc_str(const json_t *string)
-{
-    return (D2sStr){json_string_value(string), json_string_length(string)};
-}

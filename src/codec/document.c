@@ -33,7 +33,7 @@ static void write_value(D2sBuf *out, const json_t *value, size_t indent, const D
     size_t count = json_array_size(value) + json_object_size(value);
     void *member = json_object_iter(container);
     if (json_is_string(value)) {
-        d2s_json_write_string(out, (D2sStr){json_string_value(value), json_string_length(value)});
+        d2s_json_write_string(out, d2s_doc_str(value));
     } else if (json_is_integer(value)) {
         d2s_buf_add_int(out, json_integer_value(value));
     } else if (json_is_boolean(value)) {

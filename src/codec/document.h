@@ -16,6 +16,12 @@ static inline const char *d2s_doc_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+/* Returns: all of a string, past any NUL; nothing for another value. */
+static inline D2sStr d2s_doc_str(const json_t *string)
+{
+    return (D2sStr){json_string_value(string), json_string_length(string)};
+}
+
 static inline bool d2s_doc_is(const json_t *object, const char *key, const char *text)
 {
     return strcmp(d2s_doc_text(object, key), text) == 0;

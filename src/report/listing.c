@@ -48,7 +48,7 @@ void d2s_listing_hide_values(D2sListing *listing, json_t *object)
 
 static void scrub_text(json_t *value, D2sStr secret)
 {
-    D2sStr text = {json_string_value(value), json_string_length(value)};
+    D2sStr text = d2s_doc_str(value);
     g_auto(D2sBuf) clean = {0};
     size_t done = 0;
     for (ptrdiff_t at; (at = d2s_str_find(text, secret, done)) >= 0; done = at + secret.len) {

@@ -142,7 +142,7 @@ void d2s_report_text(const D2sPen *pen, const json_t *document)
         d2s_pen_debug(pen, document);
     if (lone) {
         const json_t *spl = json_object_get(lone, "draft") ?: json_object_get(lone, "spl");
-        D2sStr text = {json_string_value(spl), json_string_length(spl)};
+        D2sStr text = d2s_doc_str(spl);
         d2s_buf_add(pen->out, text);
         if (text.len && text.ptr[text.len - 1] != '\n')
             d2s_buf_add_byte(pen->out, '\n');

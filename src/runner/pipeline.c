@@ -72,8 +72,7 @@ D2sPipeline *d2s_pipeline_new(const json_t *record, const D2sEnvironment *enviro
     pipeline->environment.params = d2s_job_params(record);
     pipeline->drops_when_missing = drops_when_missing(pipeline->environment.params);
     const json_t *script = d2s_job_setting(pipeline->record, "script");
-    pipeline->source = (D2sSource){d2s_doc_text(pipeline->record, "name"),
-                                   {json_string_value(script), json_string_length(script)}};
+    pipeline->source = (D2sSource){d2s_doc_text(pipeline->record, "name"), d2s_doc_str(script)};
     D2sLang lang;
     if (!d2s_job_lang(record, &lang, error) ||
         !d2s_destinations_of_job(&pipeline->destinations, &pipeline->arena, record, error))

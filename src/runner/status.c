@@ -20,7 +20,7 @@ static void hide_script_secrets(json_t *record)
 {
     const json_t *text = d2s_job_setting(record, "script");
     g_auto(D2sArena) arena = {0};
-    D2sStr copy = d2s_str_copy(&arena, (D2sStr){json_string_value(text), json_string_length(text)});
+    D2sStr copy = d2s_str_copy(&arena, d2s_doc_str(text));
     D2sDiags diags = {.arena = &arena};
     const D2sDslScript *script =
         d2s_dsl_parse(&arena, (D2sSource){"", copy}, &(D2sEnvironment){0}, &diags);

@@ -72,20 +72,13 @@ static inline uint32_t position_for(Writer *writer, D2sStr name)
     return count;
 }
 
-G_NO_INLINE static D2sStr join(D2sArena *arena, D2sStr prefix, D2sStr name)
-{
-    char *joined = d2s_arena_alloc(arena, prefix.len + name.len);
-    memcpy(mempcpy(joined, prefix.ptr, prefix.len), name.ptr, name.len);
-    return (D2sStr){joined, prefix.len + name.len};
-}
-
 static void write_named(Writer *writer, D2sStr name, D2sStr text)
 {
     D2sSplRow *row = writer->row;
     if (!name.len)
         return;
     if (writer->step->prefix.len)
-        name = join(&writer->run->arena, writer->step->prefix, name);
+        name = d2s_str_concat(&writer->run->arena, writer->step->prefix, name);
     uint32_t slot = slot_of(row->names, name);
     if (slot != D2S_SPL_NO_SLOT) {
         write_slot(writer, slot, text);

@@ -16,8 +16,7 @@ static Writing write_spl(D2sLower *lw, const D2sDslScript *script, D2sSchedule s
         return writing;
     d2s_schedule_comments(lw->arena, &writing.schedule, script);
     writing.places = D2S_NEW(lw->arena, D2sSpan, writing.schedule.stages);
-    D2sBuf text = {.arena = lw->arena};
-    d2s_buf_reserve(&text, D2S_BYTES_ADVISED);
+    D2sBuf text = d2s_buf_sized(lw->arena, D2S_BYTES_ADVISED);
     d2s_spl_print(&text, &writing.schedule.script, writing.places);
     writing.text = d2s_buf_str(&text);
     return writing;

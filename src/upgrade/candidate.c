@@ -28,7 +28,7 @@ static bool read_sample(void *context, D2sEvent *event)
 static D2sSource script_of(const json_t *record, const char *name)
 {
     const json_t *text = d2s_job_setting(record, "script");
-    return (D2sSource){name, {json_string_value(text), json_string_length(text)}};
+    return (D2sSource){name, d2s_doc_str(text)};
 }
 
 typedef struct {

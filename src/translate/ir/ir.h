@@ -82,13 +82,12 @@ struct D2sIr {
     D2sIrOp op;
     D2sIrType type;
     uint32_t id, hash;
-    uint32_t step;   /* the script's step that first needed it */
-    uint32_t size;   /* about the characters of its text, written out in full */
-    uint32_t height; /* of that tree */
-    uint32_t count;  /* of `args` */
-    uint32_t slot;   /* an INPUT's place among the plan's inputs, from 1; a key's in a table */
-    uint32_t
-        holder; /* the scheduler's: the field that holds it, if the pipeline's contents agree */
+    uint32_t step;       /* the script's step that first needed it */
+    uint32_t size;       /* about the characters of its text, written out in full */
+    uint32_t height;     /* of that tree */
+    uint32_t count;      /* of `args` */
+    uint32_t slot;       /* an INPUT's place among the plan's inputs, from 1; a key's in a table */
+    uint32_t holder;     /* the scheduler's: its field, if the pipeline's contents agree */
     uint64_t parameters; /* bit N: it reads the lambda parameter at level N */
     uint8_t splits;      /* bit N: it reads the index of split N */
     uint8_t traits;

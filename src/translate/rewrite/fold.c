@@ -152,10 +152,7 @@ static void add_piece(D2sIrGraph *ir, D2sIrList *pieces, D2sIr *piece)
 {
     D2sIr **last = pieces->count ? &pieces->items[pieces->count - 1] : NULL;
     if (piece->op == D2S_IR_STRING && last && (*last)->op == D2S_IR_STRING) {
-        D2sBuf joined = {.arena = ir->arena};
-        d2s_buf_add(&joined, (*last)->text);
-        d2s_buf_add(&joined, piece->text);
-        *last = STR(d2s_buf_str(&joined));
+        *last = STR(d2s_str_concat(ir->arena, (*last)->text, piece->text));
     } else if (!d2s_ir_is_string(piece, "")) {
         D2S_PUSH(ir->arena, pieces, piece);
     }

@@ -396,7 +396,6 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
 static G_NO_INLINE const D2sSplExpr *emit_value(D2sScheduler *s, const D2sPipeline *pipeline,
                                                 D2sIr *node)
 {
-    s->result.is_too_long |= s->written > D2S_BYTES_MOST;
     if (s->result.is_too_long)
         return new_expr(s, D2S_SPL_EXPR_NULL, 0);
     D2sSplExpr *expr = (D2sSplExpr *)emit_node(s, pipeline, node);
@@ -407,7 +406,7 @@ static G_NO_INLINE const D2sSplExpr *emit_value(D2sScheduler *s, const D2sPipeli
 /* Half of all operands are fields or plain strings. */
 static inline const D2sSplExpr *emit(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
 {
-    s->written++;
+    s->result.is_too_long |= ++s->written > D2S_BYTES_MOST;
     uint32_t field = d2s_holder(pipeline, node);
     if (field != D2S_NO_FIELD)
         return field < s->references.count && s->references.items[field]
