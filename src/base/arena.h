@@ -62,6 +62,12 @@ static inline void *d2s_arena_zero(void *memory, size_t size)
         uint32_t count, capacity;                                                                  \
     }
 
+/* An empty one that uses `array` until it outgrows that. */
+#define D2S_LIST_ON(array)                                                                         \
+    {                                                                                              \
+        array, 0, G_N_ELEMENTS(array)                                                              \
+    }
+
 static inline void *d2s_arena_widen(D2sArena *arena, void *items, uint32_t *capacity,
                                     size_t item_size)
 {

@@ -43,6 +43,16 @@ static inline bool d2s_str_ends_with(D2sStr s, D2sStr suffix)
            d2s_str_equal(d2s_str_slice(s, s.len - suffix.len, s.len), suffix);
 }
 
+/* Unlike strchr it is quick on a literal, and finds no NUL. */
+G_ALWAYS_INLINE static inline bool d2s_byte_is_among(char byte, const char *choices)
+{
+    bool found = false;
+#pragma GCC unroll 32
+    for (size_t i = 0, count = strlen(choices); i < count; i++)
+        found |= choices[i] == byte;
+    return found;
+}
+
 /* By bytes, which for UTF-8 is by code points. */
 int d2s_str_compare(D2sStr a, D2sStr b);
 /* d2s_str_find for a part of any length. */

@@ -1,7 +1,7 @@
 /* Sixteen bytes at a time, in the compiler's portable vectors. */
 #pragma once
 
-#include "base/str.h"
+#include "base/buf.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -40,6 +40,67 @@ static inline bool d2s_lanes_any(D2sLaneTest test)
 static inline size_t d2s_lanes_first(D2sLaneTest test)
 {
     return (size_t)__builtin_ctz(d2s_lanes_mask(test));
+}
+
+static inline D2sLaneTest d2s_lanes_control(D2sLanes bytes)
+{
+    return (bytes < ' ') | (bytes == 0x7F);
+}
+
+/* Every byte of a text of 1 to 16, in some lane or other. */
+static inline D2sLanes d2s_lanes_cover(D2sStr text)
+{
+    typedef uint32_t Words __attribute__((vector_size(16)));
+    const uint8_t *bytes = (const uint8_t *)text.ptr;
+    if (text.len < 4) {
+        uint32_t all = bytes[0] * 0x01010000U | bytes[text.len / 2] << 8 | bytes[text.len - 1];
+        return (D2sLanes)(Words){all, all, all, all};
+    }
+    size_t second = text.len > 8 ? 4 : 0, fourth = text.len - 4;
+    uint32_t words[4];
+    memcpy(&words[0], bytes, 4);
+    memcpy(&words[1], bytes + second, 4);
+    memcpy(&words[2], bytes + fourth - second, 4);
+    memcpy(&words[3], bytes + fourth, 4);
+    return (D2sLanes)(Words){words[0], words[1], words[2], words[3]};
+}
+
+/* A memcpy that is quick for texts of mixed, short lengths. */
+static inline void d2s_lanes_copy(char *to, D2sStr text)
+{
+    size_t second = text.len > 8 ? 4 : 0, fourth = text.len - 4;
+    if (text.len > sizeof(D2sLanes)) {
+        memcpy(to, text.ptr, text.len);
+    } else if (text.len >= 4) {
+        memcpy(to, text.ptr, 4);
+        memcpy(to + second, text.ptr + second, 4);
+        memcpy(to + fourth - second, text.ptr + fourth - second, 4);
+        memcpy(to + fourth, text.ptr + fourth, 4);
+    } else if (text.len) {
+        to[0] = text.ptr[0];
+        to[text.len / 2] = text.ptr[text.len / 2];
+        to[text.len - 1] = text.ptr[text.len - 1];
+    }
+}
+
+/* d2s_buf_add by that copy. */
+static inline void d2s_lanes_add(D2sBuf *buf, D2sStr text)
+{
+    char *end = d2s_buf_reserve(buf, text.len);
+    buf->len += text.len;
+    d2s_lanes_copy(end, text);
+}
+
+/* Whether any byte of the text passes `test`. */
+G_ALWAYS_INLINE static inline bool d2s_lanes_has(D2sStr text, D2sLaneTest test(D2sLanes))
+{
+    const size_t width = sizeof(D2sLanes);
+    if (text.len <= width)
+        return text.len && d2s_lanes_any(test(d2s_lanes_cover(text)));
+    D2sLaneTest found = test(d2s_lanes_load(text.ptr + text.len - width));
+    for (size_t at = 0; at + width < text.len; at += width)
+        found |= test(d2s_lanes_load(text.ptr + at));
+    return d2s_lanes_any(found);
 }
 
 /* Returns: the offset of the first of those bytes from `at` on, or the text's length. */
