@@ -79,6 +79,11 @@ void dsl2spl_on_progress(Dsl2splRequest *request, Dsl2splProgress progress, void
 typedef int (*Dsl2splOutput)(void *context, const char *data, size_t size);
 void dsl2spl_on_output(Dsl2splRequest *request, Dsl2splOutput output, void *context);
 
+/* Takes the JSON report of dsl2spl_translate or dsl2spl_check in parts, as the scripts are done.
+ * The result then lists no script. A cancelled report is left unfinished.
+ */
+void dsl2spl_on_report(Dsl2splRequest *request, Dsl2splOutput report, void *context);
+
 /* Takes each "FILE:LINE: why" of dsl2spl_run at once. Otherwise the result holds the first 100. */
 typedef void (*Dsl2splFault)(void *context, const char *message);
 void dsl2spl_on_fault(Dsl2splRequest *request, Dsl2splFault fault, void *context);

@@ -1,7 +1,5 @@
-/* translate and check: find the jobs, share them among threads, gather the entries in order. */
-#include "api/result.h"
-#include "api/task.h"
-#include "codec/document.h"
+/* translate and check: find the jobs, and share them among threads. */
+#include "api/gather.h"
 #include "codec/stream.h"
 
 #include <pthread.h>
@@ -14,8 +12,9 @@ typedef struct {
     D2S_LIST(D2sTask) tasks;
     D2S_LIST(int) spools;
     int next;             /* task */
-    pthread_mutex_t lock; /* over `done` and the progress callback */
-    uint32_t done;
+    pthread_mutex_t lock; /* over what follows, each task's `is_done`, and the callbacks */
+    uint32_t done, gathered;
+    D2sGatherer gatherer;
 } Fleet;
 
 /* Makes sure that each input can be opened, and that it can be read more than once if it must. */
@@ -101,6 +100,30 @@ static bool make_plan(Fleet *fleet, GError **error)
            settle_inputs(fleet, DSL2SPL_EXPECTED, &plan->expected, error);
 }
 
+/* A check that was cut short must not pass for one that agreed. */
+static void gather_finished(Fleet *fleet)
+{
+    while (fleet->gathered < fleet->tasks.count && fleet->tasks.items[fleet->gathered].is_done &&
+           d2s_may_continue(&fleet->plan.request->cancelled, NULL))
+        d2s_gather_add(&fleet->gatherer, &fleet->tasks.items[fleet->gathered++]);
+}
+
+/* Returns: whether further tasks are of use. */
+static bool finish_task(Fleet *fleet, D2sTask *task)
+{
+    const Dsl2splRequest *request = fleet->plan.request;
+    pthread_mutex_lock(&fleet->lock);
+    task->is_done = true;
+    d2s_gather_note_inputs(&fleet->gatherer, task);
+    if (d2s_gather_streams(&fleet->gatherer))
+        gather_finished(fleet);
+    if (request->progress)
+        request->progress(request->progress_context, ++fleet->done, fleet->tasks.count);
+    bool is_heard = !fleet->gatherer.sender.failure;
+    pthread_mutex_unlock(&fleet->lock);
+    return is_heard;
+}
+
 static void *work(void *context)
 {
     Fleet *fleet = context;
@@ -110,14 +133,11 @@ static void *work(void *context)
     g_autoptr(D2sDslVetter) vetter = d2s_dsleval_vetter_new(&request->environment);
     for (uint32_t i; d2s_may_continue(&request->cancelled, NULL) &&
                      (i = (uint32_t)g_atomic_int_add(&fleet->next, 1)) < fleet->tasks.count;) {
-        d2s_task_perform(&fleet->tasks.items[i], &fleet->plan,
-                         &(D2sTools){&arena, regexes, vetter});
+        D2sTask *task = &fleet->tasks.items[i];
+        d2s_task_perform(task, &fleet->plan, &(D2sTools){&arena, regexes, vetter});
         d2s_arena_reset(&arena);
-        if (request->progress) {
-            pthread_mutex_lock(&fleet->lock);
-            request->progress(request->progress_context, ++fleet->done, fleet->tasks.count);
-            pthread_mutex_unlock(&fleet->lock);
-        }
+        if (!finish_task(fleet, task))
+            break;
     }
     return NULL;
 }
@@ -132,61 +152,6 @@ static void perform_tasks(Fleet *fleet)
     for (uint32_t i = 1; i < count; i++)
         if (threads[i])
             g_thread_join(threads[i]);
-}
-
-static void write_file(Fleet *fleet, const D2sTask *task, const char *ending, D2sStr text)
-{
-    if (!text.ptr)
-        return;
-    g_auto(D2sBuf) whole = {0};
-    d2s_buf_add(&whole, text);
-    if (!d2s_str_ends_with(text, D2S_STR("\n")))
-        d2s_buf_add_byte(&whole, '\n');
-    g_autofree char *name = g_strconcat(task->stem, ending, NULL);
-    const char *path = d2s_path_join(&fleet->found.arena, fleet->plan.request->out_dir, name);
-    if (d2s_result_write(fleet->result, path, d2s_buf_str(&whole)))
-        d2s_doc_append_text(d2s_doc_array(task->entry, "written"), "%s", path);
-}
-
-static D2sStr text_of(const json_t *entry, const char *key)
-{
-    return d2s_doc_str(json_object_get(entry, key));
-}
-
-static void write_files(Fleet *fleet, const D2sTask *task)
-{
-    write_file(fleet, task, ".spl", text_of(task->entry, "spl"));
-    write_file(fleet, task, ".draft.spl", text_of(task->entry, "draft"));
-    if (task->definition)
-        write_file(fleet, task, task->job->resource ? ".job.tf" : ".job.json",
-                   d2s_str(task->definition));
-}
-
-static bool gather(Fleet *fleet, GError **error)
-{
-    const Dsl2splRequest *request = fleet->plan.request;
-    Dsl2splResult *result = fleet->result;
-    bool writes = request->out_dir && !fleet->plan.is_check;
-    for (uint32_t i = 0; i < fleet->tasks.count; i++)
-        D2S_EACH (path, fleet->tasks.items[i].files)
-            d2s_result_note_input(result, &(D2sInput){json_string_value(path)});
-    /* A check that was cut short must not pass for one that agreed. */
-    for (uint32_t i = 0; d2s_may_continue(&request->cancelled, error); i++) {
-        if (i == fleet->tasks.count)
-            return true;
-        const D2sTask *task = &fleet->tasks.items[i];
-        D2S_EACH (message, task->errors)
-            d2s_result_add_error(result, json_string_value(message));
-        if (!task->entry)
-            continue;
-        json_array_append(json_object_get(result->document, "scripts"), task->entry);
-        if (fleet->plan.is_check ? !d2s_doc_is(task->entry, "verdict", "agreed")
-                                 : d2s_doc_is(task->entry, "status", "refused"))
-            d2s_result_worsen(result, DSL2SPL_FINDING);
-        if (writes)
-            write_files(fleet, task);
-    }
-    return false;
 }
 
 static void clear(Fleet *fleet)
@@ -210,19 +175,18 @@ static Dsl2splResult *perform(const Dsl2splRequest *request, bool is_check)
     Fleet fleet = {
         {request, is_check, d2s_report_assumptions()}, result, .lock = PTHREAD_MUTEX_INITIALIZER};
     GError *error = NULL;
-    d2s_doc_array(result->document, "scripts");
-    if (request->out_dir && !is_check)
-        d2s_doc_set_text(result->document, "out_dir", request->out_dir);
+    d2s_gather_start(&fleet.gatherer, &fleet.plan, result);
     if (result->status == DSL2SPL_OK && make_plan(&fleet, &error)) {
         perform_tasks(&fleet);
-        bool is_whole = gather(&fleet, &error);
+        gather_finished(&fleet);
+        bool is_whole = d2s_may_continue(&request->cancelled, &error);
         d2s_doc_set_flag(result->document, "fleet",
                          is_whole && fleet.found.jobs.count &&
                              (fleet.found.has_folder || fleet.tasks.count != 1 ||
                               request->inputs[DSL2SPL_SCRIPT].count > 1));
     }
-    d2s_report_summarise(result->document, fleet.found.jobs.count - fleet.tasks.count);
     d2s_result_take_error(result, error);
+    d2s_gather_finish(&fleet.gatherer, fleet.found.jobs.count - fleet.tasks.count);
     clear(&fleet);
     return result;
 }

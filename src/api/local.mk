@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
-    src/api/definition.c src/api/fleet.c src/api/request.c src/api/request.h src/api/result.c \
+    src/api/definition.c src/api/fleet.c src/api/gather.c src/api/gather.h \
+    src/api/request.c src/api/request.h src/api/result.c \
     src/api/result.h src/api/run.c src/api/script.c src/api/task.c src/api/task.h
 include_HEADERS += src/api/dsl2spl.h
 
@@ -7,7 +8,7 @@ lib_LTLIBRARIES += libdsl2spl.la
 libdsl2spl_la_SOURCES =
 libdsl2spl_la_LIBADD = libcore.la -lstdc++ -lm
 # Threads free their caches as they end, so the code must not be unloaded.
-libdsl2spl_la_LDFLAGS = -version-info 1:1:1 -Wl,-z,nodelete \
+libdsl2spl_la_LDFLAGS = -version-info 2:0:2 -Wl,-z,nodelete \
     -Wl,--version-script=$(srcdir)/src/api/dsl2spl.map
 EXTRA_libdsl2spl_la_DEPENDENCIES = src/api/dsl2spl.map
 pkgconfig_DATA += dsl2spl.pc

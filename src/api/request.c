@@ -219,6 +219,12 @@ void dsl2spl_on_output(Dsl2splRequest *request, Dsl2splOutput output, void *cont
     request->output_context = context;
 }
 
+void dsl2spl_on_report(Dsl2splRequest *request, Dsl2splOutput report, void *context)
+{
+    request->report = report;
+    request->report_context = context;
+}
+
 void dsl2spl_on_fault(Dsl2splRequest *request, Dsl2splFault fault, void *context)
 {
     request->fault = fault;

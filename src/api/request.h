@@ -26,9 +26,9 @@ struct Dsl2splRequest {
     bool csv, links, hide_values;
     int cancelled;
     Dsl2splProgress progress;
-    Dsl2splOutput output;
+    Dsl2splOutput output, report;
     Dsl2splFault fault;
-    void *progress_context, *output_context, *fault_context;
+    void *progress_context, *output_context, *report_context, *fault_context;
 };
 
 /* Fails after a wrong setting, and once cancelled. */

@@ -140,19 +140,13 @@ const char *dsl2spl_result_render(Dsl2splResult *result, Dsl2splFormat format, s
     return text.ptr;
 }
 
-typedef struct {
-    Dsl2splOutput output;
-    void *context;
-    int failure;
-} Sender;
-
-static void send_text(Sender *sender, D2sStr text)
+static void send_text(D2sSender *sender, D2sStr text)
 {
     if (!sender->failure && text.len)
         sender->failure = sender->output(sender->context, text.ptr, text.len);
 }
 
-static void send_part(void *sender, D2sBuf *part)
+void d2s_send_part(void *sender, D2sBuf *part)
 {
     send_text(sender, d2s_buf_str(part));
     part->len = 0;
@@ -161,13 +155,13 @@ static void send_part(void *sender, D2sBuf *part)
 int dsl2spl_result_send(Dsl2splResult *result, Dsl2splFormat format, Dsl2splOutput output,
                         void *context)
 {
-    Sender sender = {output, context};
+    D2sSender sender = {output, context};
     g_auto(D2sBuf) part = {0};
     if (is_events(result, format))
         send_text(&sender, d2s_buf_str(&result->events));
     else
-        render(&part, result->document, format, &(D2sDrain){send_part, &sender});
-    send_part(&sender, &part);
+        render(&part, result->document, format, &(D2sDrain){d2s_send_part, &sender});
+    d2s_send_part(&sender, &part);
     return sender.failure;
 }
 

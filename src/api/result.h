@@ -25,3 +25,12 @@ void d2s_result_note_input(Dsl2splResult *result, const D2sInput *input);
 const D2sProtected *d2s_result_protected(Dsl2splResult *result);
 /* Writes a file, unless it was read. Returns: false after adding an error. */
 bool d2s_result_write(Dsl2splResult *result, const char *path, D2sStr text);
+
+typedef struct {
+    Dsl2splOutput output;
+    void *context;
+    int failure; /* after which nothing more is sent */
+} D2sSender;
+
+/* A D2sDrain's function, for a D2sSender. */
+void d2s_send_part(void *sender, D2sBuf *part);

@@ -243,7 +243,8 @@ static bool perform(Work *work, GError **error)
     D2sSource source;
     if (!d2s_job_source(work->arena, job, &source, error))
         return false;
-    const char *spl_name = d2s_str_printf(work->arena, "%s.spl", work->task->stem).ptr;
+    const char *spl_name =
+        d2s_str_concat(work->arena, d2s_str(work->task->stem), D2S_STR(".spl")).ptr;
     work->entry.dsl = (D2sListing){work->arena, source};
     work->entry.spl = (D2sListing){work->arena, {spl_name}};
     d2s_doc_set_text(json, "path", d2s_input_label(&job->file));

@@ -19,7 +19,8 @@ typedef struct {
     const char *stem;       /* the job's, made unique */
     json_t *entry;          /* NULL if its input could not be read */
     json_t *errors, *files; /* arrays of messages and of the paths that it read; or NULL */
-    char *definition;       /* the new job's, if one is to be written */
+    bool is_done;
+    char *definition; /* the new job's, if one is to be written */
 } D2sTask;
 
 /* What one thread uses for task after task. */

@@ -105,3 +105,5 @@ int cli_status(const Dsl2splResult *result);
 int cli_report(Dsl2splResult *result, Dsl2splFormat format);
 /* Gives standard output a large buffer, before anything is written to it. */
 bool cli_buffer_output(void);
+/* A Dsl2splOutput for a FILE. */
+int cli_write_part(void *to, const char *data, size_t size);

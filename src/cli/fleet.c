@@ -1,6 +1,9 @@
 /* dsl2spl translate and dsl2spl check. */
 #include "cli/cli.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static const GOptionEntry translation_options[] = {
     CLI_SWITCH("no-rewrite", "Give lowering's output, without the rewrites that shorten it"),
     CLI_SWITCH("inline-resources", "Write the --resource snapshots into the SPL"),
@@ -10,6 +13,26 @@ static const GOptionEntry translation_options[] = {
 };
 
 #define FORMATS "text|json|sarif|junit|html"
+
+static int write_report(void *failure, const char *data, size_t size)
+{
+    return *(int *)failure = cli_write_part(stdout, data, size);
+}
+
+static int stream_translations(Dsl2splRequest *request)
+{
+    int failure = 0;
+    dsl2spl_on_report(request, write_report, &failure);
+    g_autoptr(Dsl2splResult) result = cli_perform(dsl2spl_translate, request);
+    /* Flushed first, as both streams may go to one file. */
+    int last_failure = fflush(stdout) ? errno : 0;
+    if (failure == EPIPE || last_failure == EPIPE) /* as after "| head", which needs no message */
+        return CLI_FAILED;
+    cli_print(result, DSL2SPL_ERRORS, stderr);
+    if (last_failure && !failure)
+        return cli_fail("cannot write the report: %s", g_strerror(last_failure));
+    return cli_status(result);
+}
 
 static int perform(CliUsage usage, Dsl2splResult *(*operation)(const Dsl2splRequest *), int argc,
                    char **argv)
@@ -40,16 +63,19 @@ static int perform(CliUsage usage, Dsl2splResult *(*operation)(const Dsl2splRequ
     if (html || format == DSL2SPL_HTML)
         dsl2spl_set(request, "links", NULL);
 
-    /* The program ends next, and freeing a fleet's report would take a twentieth of its time. */
-    static Dsl2splResult *volatile result;
-    result = cli_perform(operation, request);
+    cli_buffer_output();
+    /* Only another view needs the whole report in memory. On a terminal, the bar is in the way. */
+    if (format == DSL2SPL_JSON && operation == dsl2spl_translate && !junit && !sarif && !html &&
+        !isatty(STDOUT_FILENO))
+        return stream_translations(request);
+
+    g_autoptr(Dsl2splResult) result = cli_perform(operation, request);
     const char *const paths[] = {
         [DSL2SPL_SARIF] = sarif, [DSL2SPL_JUNIT] = junit, [DSL2SPL_HTML] = html};
     for (Dsl2splFormat saved = 0; saved < G_N_ELEMENTS(paths); saved++)
         if (paths[saved] && dsl2spl_result_status(result) != DSL2SPL_CANCELLED)
             dsl2spl_result_save(result, saved,
                                 strcmp(paths[saved], "-") ? paths[saved] : "/dev/stdout");
-    cli_buffer_output();
     return cli_report(result, format);
 }
 

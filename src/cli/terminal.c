@@ -117,7 +117,7 @@ bool cli_buffer_output(void)
     return setvbuf(stdout, buffer, _IOFBF, sizeof buffer) == 0;
 }
 
-static int write_part(void *to, const char *data, size_t size)
+int cli_write_part(void *to, const char *data, size_t size)
 {
     return fwrite(data, 1, size, to) == size ? 0 : errno;
 }
@@ -125,7 +125,7 @@ static int write_part(void *to, const char *data, size_t size)
 void cli_print(Dsl2splResult *result, Dsl2splFormat format, FILE *to)
 {
     format |= has_colour(fileno(to)) ? DSL2SPL_COLOUR : 0;
-    dsl2spl_result_send(result, format, write_part, to);
+    dsl2spl_result_send(result, format, cli_write_part, to);
     fflush(to);
 }
 

@@ -3,13 +3,11 @@
 
 #include "base/diag.h"
 #include "codec/json-index.h"
-#include "codec/json.h"
 
 #include <inttypes.h>
 
 enum {
     MOST_VALUES = 5 * 1000 * 1000,
-    DRAINED_AT = 128 * 1024,
 };
 
 json_t *d2s_doc_array(json_t *object, const char *key)
@@ -17,59 +15,6 @@ json_t *d2s_doc_array(json_t *object, const char *key)
     if (!json_object_get(object, key))
         json_object_set_new(object, key, json_array());
     return json_object_get(object, key);
-}
-
-static void start_line(D2sBuf *out, size_t indent)
-{
-    d2s_buf_add_byte(out, '\n');
-    memset(d2s_buf_reserve(out, indent), ' ', indent);
-    out->len += indent;
-}
-
-/* Jansson's own writer takes a text a character at a time, which is a tenth of translating. */
-static void write_value(D2sBuf *out, const json_t *value, size_t indent, const D2sDrain *drain)
-{
-    json_t *container = (json_t *)value;
-    size_t count = json_array_size(value) + json_object_size(value);
-    void *member = json_object_iter(container);
-    if (json_is_string(value)) {
-        d2s_json_write_string(out, d2s_doc_str(value));
-    } else if (json_is_integer(value)) {
-        d2s_buf_add_int(out, json_integer_value(value));
-    } else if (json_is_boolean(value)) {
-        d2s_buf_add_text(out, json_is_true(value) ? "true" : "false");
-    } else if (!count) {
-        char text[64];
-        d2s_buf_add(out, (D2sStr){text, json_dumpb(value, text, sizeof text, JSON_ENCODE_ANY)});
-    }
-    for (size_t i = 0; i < count; i++, member = json_object_iter_next(container, member)) {
-        d2s_buf_add_byte(out, i ? ',' : member ? '{' : '[');
-        start_line(out, indent + 2);
-        if (member) {
-            d2s_json_write_string(
-                out, (D2sStr){json_object_iter_key(member), json_object_iter_key_len(member)});
-            d2s_buf_add(out, D2S_STR(": "));
-        }
-        write_value(out, member ? json_object_iter_value(member) : json_array_get(value, i),
-                    indent + 2, drain);
-        if (drain && out->len >= DRAINED_AT)
-            drain->empty(drain->context, out);
-    }
-    if (count) {
-        start_line(out, indent);
-        d2s_buf_add_byte(out, json_is_object(value) ? '}' : ']');
-    }
-}
-
-void d2s_doc_write_draining(D2sBuf *out, const json_t *document, const D2sDrain *drain)
-{
-    write_value(out, document, 0, drain);
-    d2s_buf_add_byte(out, '\n');
-}
-
-void d2s_doc_write(D2sBuf *out, const json_t *document)
-{
-    d2s_doc_write_draining(out, document, NULL);
 }
 
 json_t *d2s_doc_string(D2sStr text)

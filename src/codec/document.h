@@ -66,6 +66,19 @@ typedef struct {
 /* The last part stays in `out`. `drain` may be NULL. */
 void d2s_doc_write_draining(D2sBuf *out, const json_t *document, const D2sDrain *drain);
 
+/* Writes a document as the items of its array `key` come, which the document need not keep. The
+ * members before that one must be complete by then. */
+typedef struct {
+    json_t *document;
+    const char *key;
+    D2sDrain drain;
+    D2sBuf text; /* the caller clears it */
+    bool has_begun;
+} D2sDocStream;
+
+void d2s_doc_stream_add(D2sDocStream *stream, const json_t *item);
+void d2s_doc_stream_end(D2sDocStream *stream);
+
 /* These replace what is not UTF-8, which Jansson would refuse. */
 json_t *d2s_doc_string(D2sStr text);
 void d2s_doc_set_text(json_t *object, const char *key, const char *text);

@@ -2,6 +2,7 @@
 
 #include "codec/document.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -29,22 +30,26 @@ const char *d2s_path_join(D2sArena *arena, const char *folder, const char *name)
     return d2s_buf_str(&path).ptr;
 }
 
-static int compare_names(const void *a, const void *b)
+static int compare_entries(const void *a, const void *b)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    return strcmp(((const D2sFolderEntry *)a)->name, ((const D2sFolderEntry *)b)->name);
 }
 
-GPtrArray *d2s_folder_names(const char *path, GError **error)
+bool d2s_folder_read(D2sArena *arena, const char *path, D2sFolderEntries *entries, GError **error)
 {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+    *entries = (D2sFolderEntries){0};
+    DIR *folder = opendir(path);
     if (!folder)
-        return NULL;
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(folder));)
-        if (name[0] != '.')
-            g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
-    return names;
+        return d2s_fail_errno(error, D2S_ERROR_INPUT, path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            D2S_PUSH(arena, entries,
+                     (D2sFolderEntry){d2s_str_copy(arena, d2s_str(entry->d_name)).ptr,
+                                      entry->d_type == DT_REG});
+    closedir(folder);
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof *entries->items, compare_entries);
+    return true;
 }
 
 bool d2s_input_is_lasting(const D2sInput *input)
@@ -70,7 +75,7 @@ bool d2s_input_read_bytes(const D2sInput *input, size_t limit, D2sBuf *bytes, GE
         return false;
     ssize_t got;
     do {
-        char *end = d2s_buf_reserve(bytes, 16000);
+        char *end = d2s_buf_reserve(bytes, bytes->len ? 1 : 16000);
         got = read(descriptor, end, bytes->capacity - bytes->len - 1);
         bytes->len += (size_t)MAX(got, 0);
     } while (got > 0 && bytes->len <= limit);

@@ -39,8 +39,16 @@ bool d2s_path_has_suffix(const char *path, const char *suffix);
 
 /* `folder` may be empty. */
 const char *d2s_path_join(D2sArena *arena, const char *folder, const char *name);
-/* Returns: (transfer full): the names in a folder, sorted, without hidden ones; or NULL. */
-GPtrArray *d2s_folder_names(const char *path, GError **error);
+
+typedef struct {
+    const char *name;
+    bool is_plain_file; /* surely; otherwise only stat can tell */
+} D2sFolderEntry;
+
+typedef D2S_LIST(D2sFolderEntry) D2sFolderEntries;
+
+/* Sorted by name, without hidden ones. */
+bool d2s_folder_read(D2sArena *arena, const char *path, D2sFolderEntries *entries, GError **error);
 
 /* The files that a command reads, which none of its outputs may replace. Start as `{0}`. */
 typedef struct {

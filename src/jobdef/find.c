@@ -188,15 +188,16 @@ static void add_folder(const Search *search, const char *path, const char *place
     g_autoptr(GError) error = NULL;
     if (!g_hash_table_add(search->visited, realpath(path, NULL) ?: strdup(path)))
         return;
-    g_autoptr(GPtrArray) names = d2s_folder_names(path, &error);
-    if (!names)
+    D2sFolderEntries entries;
+    if (!d2s_folder_read(arena, path, &entries, &error))
         add_fault(search->fleet, error);
-    for (guint i = 0; names && i < names->len; i++) {
-        const char *name = names->pdata[i];
+    for (uint32_t i = 0; i < entries.count; i++) {
+        const char *name = entries.items[i].name;
         D2sJob file = {{d2s_path_join(arena, path, name)}, d2s_path_join(arena, place, name)};
         FileKind kind = kind_of(name);
         struct stat status;
-        if (stat(file.file.name, &status)) /* a broken link: reading it will say so */
+        /* Reading a broken link will say what it is. */
+        if ((entries.items[i].is_plain_file && kind != FILE_JSON) || stat(file.file.name, &status))
             status = (struct stat){.st_mode = S_IFREG};
         if (S_ISDIR(status.st_mode))
             add_folder(search, file.file.name, file.stem);

@@ -47,15 +47,18 @@ static bool load_file(D2sFleet *fleet, D2sModule *module, D2sInput input, GError
 
 static bool load_folder(D2sFleet *fleet, D2sModule *module, const char *folder, GError **error)
 {
-    g_autoptr(GPtrArray) names = d2s_folder_names(folder, error);
-    for (int turn = 0; names && turn < 4; turn++)
-        for (guint i = 0; i < names->len; i++)
-            if (reading_turn(names->pdata[i]) == turn &&
-                !load_file(fleet, module,
-                           (D2sInput){d2s_path_join(&fleet->arena, folder, names->pdata[i])},
+    D2sFolderEntries entries;
+    if (!d2s_folder_read(&fleet->arena, folder, &entries, error))
+        return false;
+    for (int turn = 0; turn < 4; turn++)
+        for (uint32_t i = 0; i < entries.count; i++) {
+            const char *name = entries.items[i].name;
+            if (reading_turn(name) == turn &&
+                !load_file(fleet, module, (D2sInput){d2s_path_join(&fleet->arena, folder, name)},
                            error))
                 return false;
-    return names != NULL;
+        }
+    return true;
 }
 
 static D2sModule *find_module(D2sFleet *fleet, const D2sInput *input, const D2sHclItem *file,

@@ -1,6 +1,7 @@
 #include "report/listing.h"
 
 #include "base/buf.h"
+#include "codec/lanes.h"
 
 enum {
     SHORTEST_SECRET = 4, /* replacing a shorter text would garble messages and hide nothing */
@@ -79,9 +80,8 @@ static uint32_t find_line(D2sListing *listing, uint32_t offset)
     D2sStr text = listing->source.text;
     if (!listing->line_starts.count) {
         D2S_PUSH(listing->arena, &listing->line_starts, 0);
-        for (uint32_t at = 0; at < text.len; at++)
-            if (text.ptr[at] == '\n' ||
-                (text.ptr[at] == '\r' && (at + 1 == text.len || text.ptr[at + 1] != '\n')))
+        for (size_t at = 0; (at = d2s_lanes_find(text, at, '\n', '\r', '\r')) < text.len; at++)
+            if (text.ptr[at] == '\n' || at + 1 == text.len || text.ptr[at + 1] != '\n')
                 D2S_PUSH(listing->arena, &listing->line_starts, at + 1);
     }
     uint32_t low = 0, high = listing->line_starts.count;

@@ -17,8 +17,17 @@ typedef struct {
 
 void d2s_entry_add_translation(D2sEntry *entry, const D2sTranslation *translation);
 void d2s_entry_add_check(D2sEntry *entry, const D2sCheckResult *result);
-/* Counts the outcomes of the document's scripts, and ranks what blocks them. */
-void d2s_report_summarise(json_t *document, uint32_t skipped);
+
+/* Counts the outcomes of scripts, and ranks what blocks them. */
+typedef struct {
+    json_t *counts, *blockers;
+} D2sSummary;
+
+D2sSummary d2s_summary_start(bool is_check);
+void d2s_summary_add(D2sSummary *summary, const json_t *entry);
+/* Returns: (transfer full): a document's "summary". */
+json_t *d2s_summary_finish(D2sSummary *summary, uint32_t already_spl);
+
 /* Adds the tables: the functions of the chosen languages, and with both the conditions and guesses.
  */
 void d2s_report_add_catalog(json_t *document, bool dsl, bool spl);

@@ -29,35 +29,46 @@ static int compare_blockers(const void *left, const void *right, void *unused G_
     return (a < b) - (a > b);
 }
 
-void d2s_report_summarise(json_t *document, uint32_t skipped)
+static void add_outcomes(json_t *counts, bool are_verdicts)
 {
-    json_t *scripts = json_object_get(document, "scripts");
-    json_t *summary = json_pack("{sIsi}", "scripts", (json_int_t)json_array_size(scripts),
-                                "already_spl", skipped);
-    json_auto_t *blockers = json_object();
-    bool is_check = d2s_doc_is(document, "command", "check");
-    for (const char *const *status = d2s_view_outcomes(false); *status; status++)
-        d2s_doc_set_int(summary, *status, 0);
-    if (is_check)
-        json_object_set_new(summary, "verdicts", json_object());
-    json_t *verdicts = json_object_get(summary, "verdicts");
-    for (const char *const *verdict = d2s_view_outcomes(true); is_check && *verdict; verdict++)
-        d2s_doc_set_int(verdicts, *verdict, 0);
-    D2S_EACH (entry, scripts) {
-        if (json_object_get(entry, "status"))
-            d2s_doc_add_int(summary, d2s_doc_text(entry, "status"), 1);
-        if (is_check)
-            d2s_doc_add_int(verdicts, d2s_doc_text(entry, "verdict"), 1);
-        if (strcmp(d2s_view_outcome(entry), "refused") == 0)
-            count_blockers(blockers, entry);
+    for (const char *const *outcome = d2s_view_outcomes(are_verdicts); *outcome; outcome++)
+        d2s_doc_set_int(counts, *outcome, 0);
+}
+
+D2sSummary d2s_summary_start(bool is_check)
+{
+    json_t *counts = json_pack("{sisi}", "scripts", 0, "already_spl", 0);
+    add_outcomes(counts, false);
+    if (is_check) {
+        json_object_set_new(counts, "verdicts", json_object());
+        add_outcomes(json_object_get(counts, "verdicts"), true);
     }
+    return (D2sSummary){counts, json_object()};
+}
+
+void d2s_summary_add(D2sSummary *summary, const json_t *entry)
+{
+    json_t *verdicts = json_object_get(summary->counts, "verdicts");
+    d2s_doc_add_int(summary->counts, "scripts", 1);
+    if (json_object_get(entry, "status"))
+        d2s_doc_add_int(summary->counts, d2s_doc_text(entry, "status"), 1);
+    if (verdicts)
+        d2s_doc_add_int(verdicts, d2s_doc_text(entry, "verdict"), 1);
+    if (strcmp(d2s_view_outcome(entry), "refused") == 0)
+        count_blockers(summary->blockers, entry);
+}
+
+json_t *d2s_summary_finish(D2sSummary *summary, uint32_t already_spl)
+{
+    json_auto_t *blockers = g_steal_pointer(&summary->blockers);
     g_autofree json_t **ranked = g_new(json_t *, json_object_size(blockers));
     int count = 0;
     for (void *at = json_object_iter(blockers); at; at = json_object_iter_next(blockers, at))
         ranked[count++] = json_object_iter_value(at);
     g_qsort_with_data(ranked, count, sizeof *ranked, compare_blockers, NULL); /* it is stable */
-    json_t *list = d2s_doc_array(summary, "blockers");
+    json_t *list = d2s_doc_array(summary->counts, "blockers");
     for (int i = 0; i < count; i++)
         json_array_append(list, ranked[i]);
-    json_object_set_new(document, "summary", summary);
+    d2s_doc_set_int(summary->counts, "already_spl", already_spl);
+    return g_steal_pointer(&summary->counts);
 }

@@ -61,14 +61,19 @@ static int receive(void *context, const char *data, size_t size)
     return ++receiver->parts == receiver->most_parts ? ENOSPC : 0;
 }
 
+static Dsl2splRequest *new_fleet(int scripts)
+{
+    Dsl2splRequest *request = dsl2spl_request_new();
+    for (int i = 0; i < scripts; i++) {
+        g_autofree char *name = g_strdup_printf("%d.dsl", i);
+        add(request, DSL2SPL_SCRIPT, name, i % 50 == 1 ? "e_unknown()" : "e_kv('a')");
+    }
+    return request;
+}
+
 UNIT_TEST(a_long_report_is_sent_in_parts_until_one_fails)
 {
-    static const char step[] = "e_kv('a')";
-    g_autoptr(Dsl2splRequest) request = dsl2spl_request_new();
-    for (int i = 0; i < 200; i++) {
-        g_autofree char *name = g_strdup_printf("%d.dsl", i);
-        dsl2spl_add(request, DSL2SPL_SCRIPT, name, step, strlen(step));
-    }
+    g_autoptr(Dsl2splRequest) request = new_fleet(200);
     g_autoptr(Dsl2splResult) result = dsl2spl_translate(request);
     g_autoptr(GString) text = g_string_new("");
     Receiver whole = {text}, failing = {text, .most_parts = 1};
@@ -77,6 +82,51 @@ UNIT_TEST(a_long_report_is_sent_in_parts_until_one_fails)
     assert_string_equal(text->str, text_of(result, DSL2SPL_JSON));
     assert_int_equal(dsl2spl_result_send(result, DSL2SPL_JSON, receive, &failing), ENOSPC);
     assert_int_equal(failing.parts, 1);
+}
+
+UNIT_TEST(a_report_that_is_given_as_it_is_made_is_the_same)
+{
+    static const int sizes[] = {0, 1, 2, 300};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        g_autoptr(Dsl2splRequest) request = new_fleet(sizes[i]);
+        dsl2spl_set(request, "threads", "3");
+        g_autoptr(Dsl2splResult) kept = dsl2spl_translate(request);
+        g_autoptr(GString) text = g_string_new("");
+        dsl2spl_on_report(request, receive, &(Receiver){text});
+        g_autoptr(Dsl2splResult) given = dsl2spl_translate(request);
+        assert_string_equal(text->str, text_of(kept, DSL2SPL_JSON));
+        assert_int_equal(dsl2spl_result_status(given), dsl2spl_result_status(kept));
+        assert_non_null(strstr(text_of(given, DSL2SPL_JSON), "\"scripts\": [],"));
+    }
+}
+
+UNIT_TEST(a_report_that_cannot_be_given_is_a_failure)
+{
+    g_autoptr(Dsl2splRequest) request = new_fleet(300);
+    g_autoptr(GString) text = g_string_new("");
+    Receiver failing = {text, .most_parts = 1};
+    dsl2spl_on_report(request, receive, &failing);
+    g_autoptr(Dsl2splResult) result = dsl2spl_translate(request);
+    assert_int_equal(failing.parts, 1);
+    assert_int_equal(dsl2spl_result_status(result), DSL2SPL_FAILED);
+    assert_non_null(strstr(text_of(result, DSL2SPL_ERRORS), "No space left"));
+}
+
+static void cancel_late(void *request, uint64_t done, uint64_t total)
+{
+    if (done + 10 == total)
+        dsl2spl_cancel(request);
+}
+
+UNIT_TEST(a_cancelled_report_is_left_unfinished)
+{
+    g_autoptr(Dsl2splRequest) request = new_fleet(300);
+    g_autoptr(GString) text = g_string_new("");
+    dsl2spl_on_report(request, receive, &(Receiver){text});
+    dsl2spl_on_progress(request, cancel_late, request);
+    g_autoptr(Dsl2splResult) result = dsl2spl_translate(request);
+    assert_int_equal(dsl2spl_result_status(result), DSL2SPL_CANCELLED);
+    assert_null(strstr(text->str, "\"summary\""));
 }
 
 UNIT_TEST(a_wrong_setting_fails_every_operation)
@@ -192,6 +242,9 @@ int main(void)
         cmocka_unit_test(threads_share_a_request),
         cmocka_unit_test(a_result_outlives_its_request),
         cmocka_unit_test(a_long_report_is_sent_in_parts_until_one_fails),
+        cmocka_unit_test(a_report_that_is_given_as_it_is_made_is_the_same),
+        cmocka_unit_test(a_report_that_cannot_be_given_is_a_failure),
+        cmocka_unit_test(a_cancelled_report_is_left_unfinished),
         cmocka_unit_test(a_wrong_setting_fails_every_operation),
         cmocka_unit_test(a_buffer_opens_no_file),
         cmocka_unit_test(progress_is_told_and_work_can_be_cancelled),

@@ -63,6 +63,26 @@ class Folders(CommandTest):
         one, many = (self.report("translate", "in", f"--threads={n}", status=1) for n in (1, 8))
         self.assertEqual(one, many)
 
+    def test_json_that_is_printed_as_it_is_made_is_the_whole_report(self):
+        for n in range(300):
+            self.write(f"in/{n}.dsl", REFUSED if n % 7 == 0 else 'e_kv("a")')
+        (self.folder / "in/lost.dsl").symlink_to("nowhere")
+        words = ("translate", "in", "--format=json", "--threads=4")
+        for more in ((), ("-o", "out")):
+            streamed = self.call(*words, *more, status=2)
+            kept = self.call(*words, *more, "--junit=report.xml", status=2)
+            self.assertEqual((streamed.stdout, streamed.stderr), (kept.stdout, kept.stderr))
+            report = json.loads(streamed.stdout)
+            self.assertEqual((len(report["scripts"]), len(report["errors"])), (300, 1))
+
+    def test_json_that_cannot_be_printed_is_a_failure(self):
+        for n in range(300):
+            self.write(f"in/{n}.dsl", 'e_kv("a")')
+        for path in ("in", "in/0.dsl"):
+            with open("/dev/full", "wb") as full:
+                done = self.call("translate", path, "--format=json", stdout=full, status=2)
+            self.assertEqual(done.stderr.count("No space left"), 1, done.stderr)
+
     def test_a_script_owes_nothing_to_those_before_it(self):
         uses = (
             'e_keep(e_match("a", r"{}"))',

@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-    src/codec/document.c src/codec/document.h \
+    src/codec/document.c src/codec/document-write.c src/codec/document.h \
     src/codec/document-load.c src/codec/document-load.h \
     src/codec/file.c src/codec/file.h \
     src/codec/stream.c src/codec/stream.h \

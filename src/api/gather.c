@@ -1,0 +1,93 @@
+#include "api/gather.h"
+
+static bool writes_files(const D2sPlan *plan)
+{
+    return plan->request->out_dir && !plan->is_check;
+}
+
+void d2s_gather_start(D2sGatherer *gatherer, const D2sPlan *plan, Dsl2splResult *result)
+{
+    const Dsl2splRequest *request = plan->request;
+    json_t *document = result->document;
+    *gatherer = (D2sGatherer){plan,
+                              result,
+                              d2s_summary_start(plan->is_check),
+                              {request->report, request->report_context},
+                              {document, "scripts", {d2s_send_part, &gatherer->sender}}};
+    /* The errors go after the scripts, which may add to them. */
+    json_t *errors = json_incref(json_object_get(document, "errors"));
+    json_object_del(document, "errors");
+    d2s_doc_array(document, "scripts");
+    json_object_set_new(document, "errors", errors);
+    if (writes_files(plan))
+        d2s_doc_set_text(document, "out_dir", request->out_dir);
+}
+
+bool d2s_gather_streams(const D2sGatherer *gatherer)
+{
+    return gatherer->sender.output && !writes_files(gatherer->plan);
+}
+
+void d2s_gather_note_inputs(D2sGatherer *gatherer, const D2sTask *task)
+{
+    D2S_EACH (path, task->files)
+        d2s_result_note_input(gatherer->result, &(D2sInput){json_string_value(path)});
+}
+
+static void write_file(D2sGatherer *gatherer, const D2sTask *task, const char *ending, D2sStr text)
+{
+    if (!text.ptr)
+        return;
+    Dsl2splResult *result = gatherer->result;
+    g_auto(D2sBuf) whole = {0};
+    d2s_buf_add(&whole, text);
+    if (!d2s_str_ends_with(text, D2S_STR("\n")))
+        d2s_buf_add_byte(&whole, '\n');
+    g_autofree char *name = g_strconcat(task->stem, ending, NULL);
+    const char *path = d2s_path_join(&result->arena, gatherer->plan->request->out_dir, name);
+    if (d2s_result_write(result, path, d2s_buf_str(&whole)))
+        d2s_doc_append_text(d2s_doc_array(task->entry, "written"), "%s", path);
+}
+
+static void write_files(D2sGatherer *gatherer, const D2sTask *task)
+{
+    write_file(gatherer, task, ".spl", d2s_doc_str(json_object_get(task->entry, "spl")));
+    write_file(gatherer, task, ".draft.spl", d2s_doc_str(json_object_get(task->entry, "draft")));
+    if (task->definition)
+        write_file(gatherer, task, task->job->resource ? ".job.tf" : ".job.json",
+                   d2s_str(task->definition));
+}
+
+void d2s_gather_add(D2sGatherer *gatherer, D2sTask *task)
+{
+    Dsl2splResult *result = gatherer->result;
+    D2S_EACH (message, task->errors)
+        d2s_result_add_error(result, json_string_value(message));
+    if (!task->entry)
+        return;
+    if (gatherer->plan->is_check ? !d2s_doc_is(task->entry, "verdict", "agreed")
+                                 : d2s_doc_is(task->entry, "status", "refused"))
+        d2s_result_worsen(result, DSL2SPL_FINDING);
+    if (writes_files(gatherer->plan))
+        write_files(gatherer, task);
+    json_auto_t *entry = g_steal_pointer(&task->entry);
+    d2s_summary_add(&gatherer->summary, entry);
+    if (gatherer->sender.output)
+        d2s_doc_stream_add(&gatherer->stream, entry);
+    else
+        json_array_append(json_object_get(result->document, "scripts"), entry);
+}
+
+void d2s_gather_finish(D2sGatherer *gatherer, uint32_t already_spl)
+{
+    Dsl2splResult *result = gatherer->result;
+    json_object_set_new(result->document, "summary",
+                        d2s_summary_finish(&gatherer->summary, already_spl));
+    if (gatherer->sender.output && result->status != DSL2SPL_CANCELLED)
+        d2s_doc_stream_end(&gatherer->stream);
+    d2s_buf_clear(&gatherer->stream.text);
+    if (gatherer->sender.failure)
+        d2s_result_add_error(result, d2s_str_printf(&result->arena, "cannot write the report: %s",
+                                                    g_strerror(gatherer->sender.failure))
+                                         .ptr);
+}
