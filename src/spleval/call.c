@@ -32,6 +32,12 @@ static D2sSplValue call_with_constants(D2sSplRun *run, const D2sSplOp *op)
     return is_missing(value) ? value : call_on(run, op, value);
 }
 
+static D2sSplValue call_on_parameter(D2sSplRun *run, const D2sSplOp *op)
+{
+    D2sSplValue value = run->parameters[op->first->slot];
+    return is_missing(value) ? value : call_on(run, op, value);
+}
+
 static D2sSplValue call_with_two(D2sSplRun *run, const D2sSplOp *op)
 {
     D2sSplValue args[2];
@@ -62,7 +68,7 @@ void d2s_spl_make_call(D2sSplOp *op, D2sSplBody body)
             return;
         op->rest[i - 1] = op->args[i]->constant;
     }
-    op->eval = call_with_constants;
+    op->eval = op->first->eval == d2s_spl_read_parameter ? call_on_parameter : call_with_constants;
 }
 
 /* Nested calls would each wait for the load of the next op, and pass a NULL up through them all. */

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static D2sStr cast_to_text(D2sSplRun *run, const D2sSplType *type, D2sSplValue value)
+static inline D2sStr cast_to_text(D2sSplRun *run, const D2sSplType *type, D2sSplValue value)
 {
     if (type->kind == D2S_SPL_VARCHAR)
         return text_of(value);
@@ -37,6 +37,9 @@ D2sJson *d2s_spl_to_json(D2sSplRun *run, const D2sSplType *type, D2sSplValue val
     D2sJson *json = D2S_NEW(&run->arena, D2sJson, 1);
     if (value.state) {
         json->text = D2S_STR("null");
+    } else if (type->kind == D2S_SPL_VARCHAR) {
+        json->kind = D2S_JSON_STRING;
+        json->text = text_of(value);
     } else if (type->kind == D2S_SPL_JSON) {
         *json = *value.json;
         json->next = NULL;
@@ -54,10 +57,12 @@ D2sJson *d2s_spl_to_json(D2sSplRun *run, const D2sSplType *type, D2sSplValue val
     return json;
 }
 
-static D2sSplValue cast_text(D2sSplRun *run, const D2sSplOp *op, const D2sSplType *to, D2sStr text)
+static inline D2sSplValue cast_text(D2sSplRun *run, const D2sSplOp *op, const D2sSplType *to,
+                                    D2sStr text)
 {
-    return to == run->varchar ? of_text(text)
-                              : d2s_spl_cast_value(run, op, run->varchar, to, of_text(text));
+    return to->kind == D2S_SPL_VARCHAR && !to->length
+               ? of_text(text)
+               : d2s_spl_cast_value(run, op, run->varchar, to, of_text(text));
 }
 
 static D2sSplValue from_number(D2sSplRun *run, const D2sSplOp *op, const D2sSplType *to,
@@ -76,7 +81,11 @@ static D2sSplValue from_object(D2sSplRun *run, const D2sSplOp *op, const D2sSplT
     D2sSplMapBuilder map = d2s_spl_map_start(run, type, json->count);
     for (const D2sJson *child = json->first; child; child = child->next) {
         D2sSplValue key = cast_text(run, op, type->items[0], child->key);
-        D2sSplValue value = key.state ? key : d2s_spl_from_json(run, op, type->items[1], child);
+        D2sSplValue value =
+            is_missing(key) ? key
+            : child->kind == D2S_JSON_STRING && type->items[1]->kind == D2S_SPL_VARCHAR
+                ? cast_text(run, op, type->items[1], child->text)
+                : d2s_spl_from_json(run, op, type->items[1], child);
         if (has_failed(value))
             return value;
         d2s_spl_map_put(run, &map, key, value);

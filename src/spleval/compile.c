@@ -30,11 +30,6 @@ static const D2sSplBody notation_readers[] = {
     [D2S_SPL_MASK_RULES] = d2s_spl_fn_read_mask_rules,
 };
 
-static D2sSplValue read_parameter(D2sSplRun *run, const D2sSplOp *op)
-{
-    return run->parameters[op->slot];
-}
-
 static D2sSplValue pass_on(D2sSplRun *run, const D2sSplOp *op)
 {
     return evaluate(run, op->first);
@@ -155,7 +150,7 @@ const D2sSplOp *d2s_spl_compile(D2sSplCompiler *compiler, const D2sSplTerm *term
         break;
     case D2S_SPL_TERM_FIELD:
     case D2S_SPL_TERM_PARAMETER:
-        op->eval = term->kind == D2S_SPL_TERM_FIELD ? d2s_spl_read_field : read_parameter;
+        op->eval = term->kind == D2S_SPL_TERM_FIELD ? d2s_spl_read_field : d2s_spl_read_parameter;
         op->slot = term->slot;
         is_pure = term->kind == D2S_SPL_TERM_FIELD;
         break;

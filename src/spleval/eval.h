@@ -11,7 +11,8 @@ enum {
     D2S_SPL_MOST_MEMORY = 512 * 1024 * 1024,
     D2S_SPL_MOST_STEPS = 50 * 1000 * 1000,
     D2S_SPL_PARSED_TEXTS = 8,
-    D2S_SPL_RECENT_DAYS = 64
+    D2S_SPL_RECENT_DAYS = 64,
+    D2S_SPL_VERDICT_BITS = 8,
 };
 
 typedef struct D2sSplOp D2sSplOp;
@@ -36,6 +37,10 @@ struct D2sSplOp {
     const void *data;             /* whatever the body had prepared for it */
     D2sSpan span;
 };
+
+/* The type of a cell whose text is that of the JSON object that it holds. Scripts often write an
+ * object only for a later stage to parse, so the text is made only if something else reads it. */
+extern const D2sSplType d2s_spl_unwritten;
 
 /* A field that the script names. */
 typedef struct {
@@ -62,6 +67,19 @@ typedef struct {
     int month, day; /* 0 in one that is not in use */
 } D2sSplDay;
 
+typedef struct {
+    D2sStr text;
+    const D2sJson *tree;
+} D2sSplParsed;
+
+/* What a regexp_like gave for a short text. */
+typedef struct {
+    uint64_t bytes[2];
+    const D2sSplOp *op;
+    uint32_t len;
+    bool matches;
+} D2sSplVerdict;
+
 /* One thread's state. Constants are folded in a run too, whose arena is never reset. */
 struct D2sSplRun {
     D2sArena arena;
@@ -78,10 +96,7 @@ struct D2sSplRun {
     const D2sSplType *varchar;
     D2sSplFailure failure, first_failure; /* the latest; the first that no try() caught */
     D2sJsonParser *json_parser;
-    struct {
-        D2sStr text;
-        const D2sJson *tree;
-    } parsed[D2S_SPL_PARSED_TEXTS];
+    D2sSplParsed parsed[D2S_SPL_PARSED_TEXTS];
     uint32_t parsed_count;
     struct {
         const D2sJson *root, *found;
@@ -95,12 +110,14 @@ struct D2sSplRun {
     D2sSplDay days[D2S_SPL_RECENT_DAYS]; /* lately read or written, by number */
     D2sSplMatcher *matcher;
     GHashTable *regexes, *zones; /* by their text; made on first use */
+    D2sSplVerdict verdicts[1 << D2S_SPL_VERDICT_BITS];
 };
 
 void d2s_spl_run_init(D2sSplRun *run, const D2sEnvironment *environment, const D2sHook *hook);
 void d2s_spl_run_clear(D2sSplRun *run);
 
 D2sSplValue d2s_spl_read_field(D2sSplRun *run, const D2sSplOp *op);
+D2sSplValue d2s_spl_read_parameter(D2sSplRun *run, const D2sSplOp *op);
 
 /* Constants and fields, which are most ops, take no call. */
 static inline D2sSplValue evaluate(D2sSplRun *run, const D2sSplOp *op)

@@ -14,6 +14,7 @@ typedef struct {
     const D2sSplStep *step;
     const D2sSplType *varchar;
     uint32_t preserved; /* the fields before this position keep their values */
+    uint64_t seen;      /* once a name has been sought: the bits of the row's names */
     size_t comparisons;
     D2sSplSet names; /* once made, in step with `positions` */
     uint32_t *positions, room;
@@ -63,9 +64,16 @@ static inline uint32_t position_for(Writer *writer, D2sStr name)
 {
     const D2sField *fields = writer->row->fields;
     uint32_t count = writer->row->count;
-    writer->comparisons += count;
+    if (!writer->comparisons)
+        for (uint32_t i = 0; i < count; i++)
+            writer->seen |= text_bit(fields[i].name);
+    writer->comparisons += count + 1;
     if (writer->comparisons > MOST_COMPARISONS)
         return look_up(writer, name);
+    bool is_new = !(writer->seen & text_bit(name));
+    writer->seen |= text_bit(name);
+    if (is_new)
+        return count;
     for (const D2sField *field = fields, *end = fields + count; field < end; field++)
         if (field->name.len == name.len && same_text(field->name, name))
             return (uint32_t)(field - fields);
@@ -86,25 +94,28 @@ static void write_named(Writer *writer, D2sStr name, D2sStr text)
     }
     uint32_t position = position_for(writer, name);
     text.ptr = text.ptr ? text.ptr : "";
-    if (position == row->count)
+    if (position == row->count) {
         set_field_text(append_field(writer->run, row, name), text);
-    else if (position >= writer->preserved)
+        row->unnamed_end = row->count;
+    } else if (position >= writer->preserved) {
         set_field_text(&row->fields[position], text);
+    }
 }
 
-static bool read_source(const D2sSplPrepared *stage, const D2sSplRow *row, D2sStr *text)
+static inline bool read_source(D2sSplRun *run, const D2sSplPrepared *stage, const D2sSplRow *row,
+                               D2sStr *text)
 {
     const D2sSplCell *cell = &row->cells[stage->step.source];
     if (stage->step.source < D2S_SPL_FIRST_FREE_SLOT || !holds_text(cell))
         return false;
-    *text = text_of(cell->value);
+    *text = text_in(run, cell);
     return true;
 }
 
 ACTION(parse_regexp)
 {
     D2sStr text;
-    if (!read_source(stage, row, &text))
+    if (!read_source(run, stage, row, &text))
         return true;
     uint32_t count = stage->step.targets.count;
     D2sSplSearch search;
@@ -158,7 +169,7 @@ ACTION(parse_csv)
 {
     const D2sSplStep *step = &stage->step;
     D2sStr text;
-    if (!read_source(stage, row, &text))
+    if (!read_source(run, stage, row, &text))
         return true;
     if (step->strict) {
         size_t count = 0;
@@ -196,7 +207,7 @@ static void split_pairs(Writer *writer, D2sStr text)
 ACTION(parse_kv)
 {
     D2sStr text;
-    if (!read_source(stage, row, &text))
+    if (!read_source(run, stage, row, &text))
         return true;
     Writer writer = start_writing(run, stage, row);
     if (!stage->pattern) {
@@ -217,10 +228,10 @@ static bool read_json(D2sSplRun *run, const D2sSplPrepared *stage, const D2sSplR
 {
     const D2sSplCell *cell = &row->cells[stage->step.source];
     D2sStr text;
-    if (read_source(stage, row, &text))
-        *json = d2s_spl_json_parse(run, text);
-    else if (cell->type && cell->type->kind == D2S_SPL_JSON)
+    if (cell->type && cell->type->kind == D2S_SPL_JSON)
         *json = cell->value.json;
+    else if (read_source(run, stage, row, &text))
+        *json = d2s_spl_json_parse(run, text);
     else
         return false;
     if (stage->path)

@@ -7,7 +7,7 @@
 
 typedef struct {
     D2sStr text;
-    bool has_any;
+    size_t plain; /* its bytes before the first _ */
 } Run;
 
 typedef D2S_LIST(Run) Pattern;
@@ -31,10 +31,12 @@ static D2sSplValue read_pattern(D2sSplRun *run, const D2sSplOp *op, D2sStr text,
             D2S_PUSH(&run->arena, pattern, current);
             current = (Run){{out, 0}};
         } else {
-            current.has_any |= text.ptr[at] == '_';
             *out++ = text.ptr[at] == '_' ? ANY_CHARACTER : text.ptr[at];
         }
+        bool is_plain =
+            current.plain == current.text.len && out > current.text.ptr && out[-1] != ANY_CHARACTER;
         current.text.len = (size_t)(out - current.text.ptr);
+        current.plain = is_plain ? current.text.len : current.plain;
     }
     D2S_PUSH(&run->arena, pattern, current);
     return of_notation(pattern);
@@ -45,15 +47,10 @@ BODY(read_like_pattern)
     return read_pattern(run, op, text_of(args[0]), (D2sStr){0});
 }
 
-/* These return where the run ends in the text, or -1. */
-static ptrdiff_t match_at(const Run *run, D2sStr text, size_t at)
+/* These return where the run ends in the text, or -1. Here its plain part ends at `at`. */
+static inline ptrdiff_t match_rest(const Run *run, D2sStr text, size_t at)
 {
-    if (!run->has_any)
-        return run->text.len <= text.len - at &&
-                       same_text((D2sStr){text.ptr + at, run->text.len}, run->text)
-                   ? (ptrdiff_t)(at + run->text.len)
-                   : -1;
-    for (size_t i = 0; i < run->text.len; i++) {
+    for (size_t i = run->plain; i < run->text.len; i++) {
         bool is_any = run->text.ptr[i] == ANY_CHARACTER;
         if (at == text.len || (!is_any && text.ptr[at] != run->text.ptr[i]))
             return -1;
@@ -62,21 +59,28 @@ static ptrdiff_t match_at(const Run *run, D2sStr text, size_t at)
     return (ptrdiff_t)at;
 }
 
-static ptrdiff_t match_from(const Run *run, D2sStr text, size_t at)
+static inline ptrdiff_t match_at(const Run *run, D2sStr text, size_t at)
 {
-    if (!run->has_any) {
-        ptrdiff_t start = d2s_str_find(text, run->text, at);
-        return start < 0 ? -1 : start + (ptrdiff_t)run->text.len;
+    bool begins = run->plain <= text.len - at && same_text((D2sStr){text.ptr + at, run->plain},
+                                                           (D2sStr){run->text.ptr, run->plain});
+    return begins ? match_rest(run, text, at + run->plain) : -1;
+}
+
+static inline ptrdiff_t match_from(const Run *run, D2sStr text, size_t at)
+{
+    D2sStr plain = {run->text.ptr, run->plain};
+    for (ptrdiff_t start; (start = find_part(text, plain, at)) >= 0;
+         at = next_char(text, (size_t)start)) {
+        ptrdiff_t end = match_rest(run, text, (size_t)start + plain.len);
+        if (end >= 0)
+            return end;
     }
-    ptrdiff_t end = -1;
-    for (; end < 0 && at < text.len; at = next_char(text, at))
-        end = match_at(run, text, at);
-    return end;
+    return -1;
 }
 
 static bool ends_text(const Run *run, D2sStr text)
 {
-    if (!run->has_any)
+    if (run->plain == run->text.len)
         return d2s_str_ends_with(text, run->text);
     size_t start = text.len;
     for (size_t wanted = d2s_str_char_count(run->text); wanted && start;)

@@ -1,5 +1,6 @@
 /* The map functions. A map keeps its keys in the order in which they came. */
 #include "spleval/compare.h"
+#include "spleval/shortcut.h"
 
 static bool put_new(D2sSplRun *run, D2sSplMapBuilder *map, D2sSplValue key, D2sSplValue value)
 {
@@ -16,17 +17,23 @@ BODY(map)
     uint32_t count = op->count ? args[0].count : 0;
     if (op->count && args[1].count != count)
         return fail(run, op, "the keys and the values differ in number");
-    if (count == 1 && !is_missing(args[0].items[0])) {
-        D2sSplValue *entry = new_items(run, 2);
-        store_value(&entry[0], args[0].items[0]);
-        store_value(&entry[1], args[1].items[0]);
-        return of_items(entry, 1);
-    }
     D2sSplMapBuilder map = d2s_spl_map_start(run, op->type, count);
     for (uint32_t i = 0; i < count; i++)
         if (!put_new(run, &map, args[0].items[i], args[1].items[i]))
             return fail_key(run, op);
     return of_map(&map);
+}
+
+D2sSplValue d2s_spl_map_of_one(D2sSplRun *run, const D2sSplOp *op)
+{
+    D2sSplValue key = evaluate(run, op->first);
+    D2sSplValue value = has_failed(key) ? key : evaluate(run, op->data);
+    if (has_failed(value) || is_null(key))
+        return has_failed(value) ? value : fail_key(run, op);
+    D2sSplValue *entry = new_items(run, 2);
+    store_value(&entry[0], key);
+    store_value(&entry[1], value);
+    return of_items(entry, 1);
 }
 
 BODY(map_from_entries)
@@ -40,8 +47,7 @@ BODY(map_from_entries)
     return of_map(&map);
 }
 
-G_NO_INLINE static size_t find_key(D2sSplRun *run, const D2sSplType *type, D2sSplValue map,
-                                   D2sSplValue key)
+static size_t find_key(D2sSplRun *run, const D2sSplType *type, D2sSplValue map, D2sSplValue key)
 {
     size_t at = 0;
     while (at < map.count && !values_equal(run, type, map.items[2 * at], key))
@@ -53,10 +59,8 @@ G_NO_INLINE static size_t find_key(D2sSplRun *run, const D2sSplType *type, D2sSp
 BODY(map_element)
 {
     const D2sSplType *type = op->args[1]->type;
-    size_t at = op->data ? d2s_spl_set_find(run, op->data, args[1])
-                : type->kind == D2S_SPL_VARCHAR
-                    ? find_text(args[0].items, args[0].count, 2, args[1])
-                    : find_key(run, type, args[0], args[1]);
+    size_t at =
+        op->data ? d2s_spl_set_find(run, op->data, args[1]) : find_key(run, type, args[0], args[1]);
     return at < args[0].count ? args[0].items[2 * at + 1] : D2S_SPL_NULL;
 }
 
@@ -93,6 +97,12 @@ static D2sSplValue join_with_small(D2sSplRun *run, const D2sSplType *type, D2sSp
     if (!under.count || !over.count)
         return under.count ? under : over;
     D2sSplValue *entries = new_items(run, 2 * ((size_t)under.count + over.count));
+    if (under.count == 1 && type->items[0]->kind == D2S_SPL_VARCHAR &&
+        find_text(over.items, over.count, 2, *under.items) == over.count) {
+        memcpy(entries, under.items, 2 * sizeof *entries);
+        memcpy(entries + 2, over.items, 2 * (size_t)over.count * sizeof *entries);
+        return of_items(entries, over.count + 1);
+    }
     memcpy(entries, under.items, 2 * (size_t)under.count * sizeof *entries);
     size_t count = under.count;
     for (const D2sSplValue *entry = over.items; entry < over.items + 2 * (size_t)over.count;

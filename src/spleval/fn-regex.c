@@ -1,6 +1,8 @@
 /* The regex functions. */
+#include "spleval/json.h"
 #include "spleval/notation.h"
 #include "spleval/regex.h"
+#include "spleval/shortcut.h"
 
 BODY(read_regex)
 {
@@ -12,11 +14,25 @@ BODY(read_regex)
                       d2s_str_printf(&run->arena, "RE2 does not take the pattern: %s", reason).ptr);
 }
 
+/* Short texts, such as keys and levels, tend to come again. Only a constant pattern is known by
+ * its op. */
 BODY(regexp_like)
 {
-    D2sSplSearch search;
-    d2s_spl_search_start(&search, run, args[1].notation, text_of(args[0]), 0);
-    return of_integer(d2s_spl_search_next(&search));
+    D2sStr text = text_of(args[0]);
+    if (!text.len || text.len > sizeof(D2sLanes) || op->args[1]->eval)
+        return of_integer(d2s_spl_regex_finds(run, args[1].notation, text));
+    D2sSplVerdict asked = {.op = op, .len = text.len};
+    D2sLanes bytes = d2s_lanes_cover(text);
+    memcpy(asked.bytes, &bytes, sizeof bytes);
+    const uint64_t odd = 0x9E3779B97F4A7C15U;
+    uint64_t hash = ((asked.bytes[0] + (uintptr_t)op) * odd + asked.bytes[1]) * odd;
+    D2sSplVerdict *known = &run->verdicts[hash >> (64 - D2S_SPL_VERDICT_BITS)];
+    if (known->bytes[0] != asked.bytes[0] || known->bytes[1] != asked.bytes[1] || known->op != op ||
+        known->len != asked.len) {
+        asked.matches = d2s_spl_regex_finds(run, args[1].notation, text);
+        *known = asked;
+    }
+    return of_integer(known->matches);
 }
 
 static D2sSplValue fail_group(D2sSplRun *run, const D2sSplOp *op)
@@ -51,6 +67,20 @@ BODY(regexp_extract)
     return extract(run, op, args, false);
 }
 
+G_NO_INLINE static D2sSplValue extract_from_text_of(D2sSplRun *run, const D2sSplOp *op,
+                                                    const D2sSplValue *args)
+{
+    D2sSplValue formatted[] = {of_text(d2s_spl_json_text(run, args[0].json)), args[1]};
+    return d2s_spl_fn_regexp_extract(run, op, formatted);
+}
+
+BODY(regexp_extract_from_json)
+{
+    return d2s_spl_regex_rules_out(run, args[1].notation, args[0].json)
+               ? D2S_SPL_NULL
+               : extract_from_text_of(run, op, args);
+}
+
 BODY(regexp_extract_all)
 {
     return extract(run, op, args, true);
@@ -64,6 +94,7 @@ typedef struct {
 
 typedef struct {
     D2S_LIST(Piece) pieces;
+    size_t len;     /* as it was written */
     int last_group; /* leaving out those digits */
     bool has_long_number;
 } Replacement;
@@ -77,6 +108,7 @@ BODY(read_replacement)
 {
     D2sStr text = text_of(args[0]);
     Replacement *replacement = D2S_NEW(&run->arena, Replacement, 1);
+    replacement->len = text.len;
     for (size_t at = 0, end; at < text.len; at = end) {
         char mark = text.ptr[at];
         Piece piece = {.group = -1, .next_digit = -1};
@@ -101,22 +133,30 @@ BODY(read_replacement)
     return of_notation(replacement);
 }
 
-static void expand(D2sBuf *out, const Replacement *replacement, const D2sSplSearch *search)
+static inline char *add(char *end, D2sStr text)
+{
+    d2s_lanes_copy(end, text);
+    return end + text.len;
+}
+
+/* Returns: the new end of the text, which must have room. */
+static char *expand(char *end, const Replacement *replacement, const D2sSplSearch *search)
 {
     const Piece *piece = replacement->pieces.items;
     for (uint32_t left = replacement->pieces.count; left; left--, piece++) {
         D2sStr text = piece->text;
-        if (piece->next_digit >= 0) {
+        if (G_UNLIKELY(piece->next_digit >= 0)) {
             uint32_t longer = (uint32_t)(piece->group * 10 + piece->next_digit);
             if (longer < search->groups)
                 text = found_group(search, longer);
             else
-                d2s_buf_add(out, found_group(search, (uint32_t)piece->group));
+                end = add(end, found_group(search, (uint32_t)piece->group));
         } else if (piece->group >= 0) {
             text = found_group(search, (uint32_t)piece->group);
         }
-        d2s_buf_add(out, text);
+        end = add(end, text);
     }
+    return end;
 }
 
 BODY(regexp_replace)
@@ -133,16 +173,18 @@ BODY(regexp_replace)
         return args[0];
     if (needed > have)
         return fail_group(run, op);
-    D2sBuf out = d2s_buf_sized(&run->arena, text.len + 128);
+    D2sBuf out = d2s_buf_sized(&run->arena, 2 * text.len + 128);
     size_t copied = 0;
     do {
-        if (!text_fits(run,
-                       out.len + replacement->pieces.count * (search.bounds[1] - search.bounds[0])))
+        size_t start = search.bounds[0],
+               most = replacement->pieces.count * (search.bounds[1] - start);
+        if (!text_fits(run, out.len + most))
             return fail_limit(run, op);
-        d2s_buf_add(&out, d2s_str_slice(text, copied, search.bounds[0]));
-        expand(&out, replacement, &search);
+        char *end = d2s_buf_reserve(&out, start - copied + most + replacement->len);
+        end = add(end, d2s_str_slice(text, copied, start));
+        out.len = (size_t)(expand(end, replacement, &search) - out.ptr);
         copied = search.bounds[1];
     } while (d2s_spl_search_next(&search));
-    d2s_buf_add(&out, d2s_str_slice(text, copied, text.len));
+    d2s_lanes_add(&out, d2s_str_slice(text, copied, text.len));
     return of_buf(&out);
 }

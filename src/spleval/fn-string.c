@@ -1,4 +1,5 @@
 /* The string functions. Positions and lengths count characters. */
+#include "codec/lanes.h"
 #include "spleval/cast.h"
 #include "spleval/compare.h"
 
@@ -181,11 +182,11 @@ BODY(replace)
          found = d2s_str_find(text, old, old.len ? copied : next_char(text, copied))) {
         if (!text_fits(run, out.len))
             return fail_limit(run, op);
-        d2s_buf_add(&out, d2s_str_slice(text, copied, (size_t)found));
-        d2s_buf_add(&out, new);
+        d2s_lanes_add(&out, d2s_str_slice(text, copied, (size_t)found));
+        d2s_lanes_add(&out, new);
         copied = (size_t)found + old.len;
     }
-    d2s_buf_add(&out, d2s_str_slice(text, copied, text.len));
+    d2s_lanes_add(&out, d2s_str_slice(text, copied, text.len));
     return of_buf(&out);
 }
 
@@ -203,10 +204,10 @@ BODY(reverse)
 
 /* Where the piece that starts at `from` ends, or -1 for the last. With an empty delimiter each
  * character is a piece. */
-static ptrdiff_t piece_end(D2sStr text, D2sStr delimiter, size_t from)
+G_ALWAYS_INLINE static inline ptrdiff_t piece_end(D2sStr text, D2sStr delimiter, size_t from)
 {
     if (delimiter.len)
-        return d2s_str_find(text, delimiter, from);
+        return find_part(text, delimiter, from);
     return from < text.len ? (ptrdiff_t)next_char(text, from) : -1;
 }
 
@@ -237,7 +238,7 @@ BODY(split_part)
         return fail(run, op, "pieces are counted from 1");
     __auto_type next = &run->next_piece;
     if (!next->number || next->number > args[2].integer || !is_same_memory(next->text, text) ||
-        !same_text(next->delimiter, delimiter))
+        !is_same_memory(next->delimiter, delimiter))
         *next = (__typeof__(*next)){text, delimiter, 1};
     for (;;) {
         size_t start = next->start;

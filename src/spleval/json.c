@@ -9,11 +9,9 @@ enum {
     SHORT_STRING = 256 /* which is written without a check of the limits */
 };
 
-static const D2sJson *remember(D2sSplRun *run, D2sStr text, const D2sJson *tree)
+static void remember(D2sSplRun *run, D2sSplParsed parsed)
 {
-    uint32_t at = run->parsed_count++ % D2S_SPL_PARSED_TEXTS;
-    run->parsed[at].text = text;
-    return run->parsed[at].tree = tree;
+    run->parsed[run->parsed_count++ % D2S_SPL_PARSED_TEXTS] = parsed;
 }
 
 const D2sJson *d2s_spl_json_parse(D2sSplRun *run, D2sStr text)
@@ -21,8 +19,10 @@ const D2sJson *d2s_spl_json_parse(D2sSplRun *run, D2sStr text)
     for (uint32_t i = 0; i < MIN(run->parsed_count, D2S_SPL_PARSED_TEXTS); i++)
         if (is_same_memory(run->parsed[i].text, text))
             return run->parsed[i].tree;
-    return remember(run, text,
-                    spend(run, 0) ? d2s_json_parse(run->json_parser, &run->arena, text) : NULL);
+    const D2sJson *tree =
+        spend(run, 0) ? d2s_json_parse(run->json_parser, &run->arena, text) : NULL;
+    remember(run, (D2sSplParsed){text, tree});
+    return tree;
 }
 
 const D2sJson *d2s_spl_json_follow(const D2sJson *json, const D2sSplPath *path)
@@ -103,8 +103,13 @@ static size_t measure(D2sSplRun *run, const D2sJson *json)
 {
     size_t size = json->key.len + json->text.len + 6;
     for (const D2sJson *child = json->first; child && spend(run, 1); child = child->next)
-        size += measure(run, child);
+        size += child->first ? measure(run, child) : child->key.len + child->text.len + 6;
     return size;
+}
+
+bool d2s_spl_json_fits(D2sSplRun *run, const D2sJson *json)
+{
+    return text_fits(run, measure(run, json));
 }
 
 G_NO_INLINE static D2sStr write_text(D2sSplRun *run, const D2sJson *json)
@@ -114,9 +119,6 @@ G_NO_INLINE static D2sStr write_text(D2sSplRun *run, const D2sJson *json)
         return D2S_STR("null");
     D2sBuf text = d2s_buf_sized(&run->arena, size);
     d2s_json_write(&text, json);
-    /* An object is often written only for a later stage to read. */
-    if (json->kind == D2S_JSON_OBJECT)
-        remember(run, d2s_buf_str(&text), json);
     return d2s_buf_str(&text);
 }
 
@@ -131,6 +133,16 @@ D2sStr d2s_spl_json_text(D2sSplRun *run, const D2sJson *json)
         return write_text(run, json);
     quoted[0] = quoted[json->text.len + 1] = '"';
     return (D2sStr){quoted, json->text.len + 2};
+}
+
+D2sStr d2s_spl_json_write_once(D2sSplRun *run, const D2sJson *object)
+{
+    for (uint32_t i = 0; i < MIN(run->parsed_count, D2S_SPL_PARSED_TEXTS); i++)
+        if (run->parsed[i].tree == object)
+            return run->parsed[i].text;
+    D2sStr text = write_text(run, object);
+    remember(run, (D2sSplParsed){text, object});
+    return text;
 }
 
 bool d2s_spl_json_is_integer(D2sStr number)

@@ -17,6 +17,10 @@ const D2sJson *d2s_spl_json_follow(const D2sJson *json, const D2sSplPath *path);
 /* As Presto does, reads broken text as far as the end of the value that the path names. */
 const D2sJson *d2s_spl_json_salvage(D2sSplRun *run, D2sStr text, const D2sSplPath *path);
 D2sStr d2s_spl_json_text(D2sSplRun *run, const D2sJson *json);
+/* The same for what an unwritten cell holds. */
+D2sStr d2s_spl_json_write_once(D2sSplRun *run, const D2sJson *object);
+/* Whether that text is within the limits. */
+bool d2s_spl_json_fits(D2sSplRun *run, const D2sJson *json);
 
 static inline bool d2s_spl_json_is_scalar(const D2sJson *json)
 {

@@ -29,6 +29,48 @@ static inline void lead_close_at(D2sSplLead *lead, uint32_t count)
     lead->is_closed = true;
 }
 
+/* The leads of the alternatives of a whole pattern, side by side: a bit for each of their first few
+ * places. PCRE2 would try each alternative at every byte that can begin any. */
+typedef struct {
+    uint64_t takes[UINT8_MAX + 1];
+    uint64_t firsts, firsts_at_start, lasts;
+    uint32_t count;
+    bool is_partial; /* some alternative is not among them */
+} D2sSplOpenings;
+
+static inline void openings_add(D2sSplOpenings *openings, const D2sSplLead *lead, bool is_anchored)
+{
+    enum {
+        LONGEST = 4
+    };
+    uint32_t count = MIN(lead->count, LONGEST);
+    openings->is_partial |= !count || openings->count + count > 64;
+    if (openings->is_partial)
+        return;
+    uint64_t first = UINT64_C(1) << openings->count;
+    openings->firsts |= is_anchored ? 0 : first;
+    openings->firsts_at_start |= first;
+    openings->lasts |= first << (count - 1);
+    for (uint32_t i = 0; i < count; i++)
+        for (size_t byte = 0; byte < G_N_ELEMENTS(lead->places[i].takes); byte++)
+            openings->takes[byte] |= lead->places[i].takes[byte] ? first << i : 0;
+    openings->count += count;
+}
+
+/* Whether any of them is in the text. */
+static inline bool openings_occur(const D2sSplOpenings *openings, D2sStr text)
+{
+    uint64_t open = openings->firsts_at_start, firsts = openings->firsts, lasts = openings->lasts;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < text.len; i++) {
+        uint64_t reached = open & openings->takes[(uint8_t)text.ptr[i]];
+        if (reached & lasts)
+            return true;
+        open = 2 * reached + firsts;
+    }
+    return false;
+}
+
 static inline D2sLaneTest lead_fits(const D2sSplLead *lead, const char *start, uint32_t place)
 {
     uint8_t first = lead->places[place].first, last = lead->places[place].last;

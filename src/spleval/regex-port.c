@@ -21,6 +21,12 @@ typedef struct {
     bool is_negated;
 } Class;
 
+/* Of a part of the pattern. */
+typedef struct {
+    bool can_be_empty;
+    bool can_be_digits; /* or empty */
+} Facts;
+
 typedef struct {
     D2sArena *arena;
     const char *at, *end;
@@ -28,6 +34,7 @@ typedef struct {
     bool has_failed;
     int depth, assertions;
     D2sSplLead *lead;
+    D2sSplOpenings *openings;
     bool *repeated, in_latest[BYTE_KINDS], in_any[BYTE_KINDS]; /* the last two are of classes */
 } Port;
 
@@ -227,10 +234,9 @@ static void port_class(Port *port, Flags flags)
     write_class(&port->for_utf8, &class, d2s_buf_str(&class.beyond));
 }
 
-/* These three return whether what they read can match the empty text. */
-static bool port_choice(Port *port, Flags flags);
+static Facts port_choice(Port *port, Flags flags);
 
-static bool port_group(Port *port, Flags *outer)
+static Facts port_group(Port *port, Flags *outer)
 {
     Flags flags = *outer;
     bool captures = !take(port, "?");
@@ -242,7 +248,7 @@ static bool port_group(Port *port, Flags *outer)
         char flag = *port->at++;
         if (flag == ')') {
             *outer = flags;
-            return true;
+            return (Facts){true, true};
         }
         is_on &= flag != '-';
         port->has_failed |= flag == 'U';
@@ -252,14 +258,14 @@ static bool port_group(Port *port, Flags *outer)
     }
     put(port, d2s_str(captures ? "(" : "(?:"));
     port->has_failed |= ++port->depth > DEEPEST;
-    bool can_be_empty = port_choice(port, flags);
+    Facts facts = port_choice(port, flags);
     port->depth--;
     take(port, ")");
     put(port, D2S_STR(")"));
-    return can_be_empty;
+    return facts;
 }
 
-static bool port_atom(Port *port, Flags *flags)
+static Facts port_atom(Port *port, Flags *flags)
 {
     static const struct {
         const char *written, *meant, *in_multiline;
@@ -272,7 +278,7 @@ static bool port_atom(Port *port, Flags *flags)
         if (take(port, places[i].written)) {
             put(port, d2s_str(flags->is_multiline ? places[i].in_multiline : places[i].meant));
             port->assertions++;
-            return true;
+            return (Facts){true, true};
         }
     if (take(port, "("))
         return port_group(port, flags);
@@ -280,7 +286,7 @@ static bool port_atom(Port *port, Flags *flags)
     port->has_failed |=
         *port->at == '{' && port->at + 1 < port->end && g_ascii_isdigit(port->at[1]);
     port_class(port, *flags);
-    return false;
+    return (Facts){false, memchr(&port->in_latest['0'], true, 10) != NULL};
 }
 
 /* The length of the repeat at `at`, or 0. A count with a leading zero is text to RE2. */
@@ -317,28 +323,45 @@ static void repeat_lead(D2sSplLead *lead, uint32_t before, D2sStr repeat)
     lead->is_closed |= !end || *end != '}';
 }
 
-static bool port_choice(Port *port, Flags flags)
+/* It was written from `start` on. A choice has no lead, but at the top each alternative has one. */
+static void end_alternative(Port *port, size_t start, uint32_t lead_before)
+{
+    if (!port->depth)
+        openings_add(port->openings, port->lead, d2s_buf_str(&port->for_ascii).ptr[start] == '^');
+    lead_close_at(port->lead, lead_before);
+    port->lead->is_closed = port->depth > 0;
+}
+
+static Facts either(Facts a, Facts b)
+{
+    return (Facts){a.can_be_empty || b.can_be_empty, a.can_be_digits || b.can_be_digits};
+}
+
+static Facts port_choice(Port *port, Flags flags)
 {
     const uint32_t lead_before = port->lead->count;
-    bool any_empty = false, this_empty = true, is_choice = false;
+    Facts earlier = {false, false}, latest = {true, true};
+    bool is_choice = false;
+    size_t start = port->for_ascii.len;
     while (!port->has_failed && port->at < port->end && *port->at != ')') {
         if (take(port, "|")) {
+            end_alternative(port, start, lead_before);
             put(port, D2S_STR("|"));
-            lead_close_at(port->lead, lead_before);
+            start = port->for_ascii.len;
             is_choice = true;
-            any_empty |= this_empty;
-            this_empty = true;
+            earlier = either(earlier, latest);
+            latest = (Facts){true, true};
             continue;
         }
         size_t before = port->for_ascii.len;
         uint32_t places = port->lead->count;
-        bool can_be_empty = port_atom(port, &flags);
+        Facts atom = port_atom(port, &flags);
         D2sStr repeat = {port->at, repeat_length(port->at, port->end)};
         if (repeat.len) {
             bool is_optional_group =
                 repeat.ptr[0] == '?' && port->for_ascii.len > before && port->at[-1] == ')';
-            port->has_failed |= can_be_empty && !is_optional_group;
-            can_be_empty |= repeat.len == 1 ? repeat.ptr[0] != '+' : repeat.ptr[1] == '0';
+            port->has_failed |= atom.can_be_empty && !is_optional_group;
+            atom.can_be_empty |= repeat.len == 1 ? repeat.ptr[0] != '+' : repeat.ptr[1] == '0';
             bool is_endless =
                 repeat.len == 1 ? repeat.ptr[0] != '?' : repeat.ptr[repeat.len - 2] == ',';
             for (int c = 0; is_endless && c < BYTE_KINDS; c++)
@@ -348,11 +371,15 @@ static bool port_choice(Port *port, Flags flags)
             repeat.len += take(port, "?");
             put(port, repeat);
         }
-        this_empty &= can_be_empty;
+        latest.can_be_empty &= atom.can_be_empty;
+        latest.can_be_digits &= atom.can_be_digits || atom.can_be_empty;
     }
-    if (is_choice)
+    if (is_choice) {
+        end_alternative(port, start, lead_before);
+        port->lead->is_closed = true;
         put(port, D2S_STR(D2S_PCRE_FENCE));
-    return any_empty || this_empty;
+    }
+    return either(earlier, latest);
 }
 
 bool d2s_spl_regex_port(D2sArena *arena, D2sStr pattern, D2sSplPortedRegex *ported)
@@ -363,11 +390,13 @@ bool d2s_spl_regex_port(D2sArena *arena, D2sStr pattern, D2sSplPortedRegex *port
                  {.arena = arena},
                  {.arena = arena},
                  .lead = &ported->lead,
+                 .openings = &ported->openings,
                  .repeated = ported->repeated};
-    bool can_be_empty = port_choice(&port, (Flags){0});
+    Facts facts = port_choice(&port, (Flags){0});
+    ported->needs_non_digit = !port.has_failed && !facts.can_be_digits;
     ported->for_ascii = d2s_buf_str(&port.for_ascii);
     ported->for_utf8 = d2s_buf_str(&port.for_utf8);
-    ported->is_bytewise = !port.in_any[BYTE_KINDS - 1] && !can_be_empty;
+    ported->is_bytewise = !port.in_any[BYTE_KINDS - 1] && !facts.can_be_empty;
     ported->is_only_lead = !ported->lead.is_closed && port.assertions == 2 &&
                            d2s_str_starts_with(ported->for_ascii, D2S_STR("^")) &&
                            d2s_str_ends_with(ported->for_ascii, D2S_STR("\\z"));

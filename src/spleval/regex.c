@@ -26,7 +26,7 @@ struct D2sSplRegex {
     pthread_mutex_t lock; /* while it is being ported and compiled */
     bool is_ready;
     pcre2_code *codes[2]; /* for ASCII and for UTF-8 text */
-    bool is_anchored, has_lead;
+    bool is_anchored, has_lead, has_openings;
     bool never_first[UINT8_MAX + 1]; /* the bytes that no matching text begins with */
     int searches;
     int overruns;
@@ -129,6 +129,8 @@ static void prepare_jit(D2sSplRegex *regex)
     if (regex->is_anchored)
         rule_out_first_bytes(regex);
     regex->has_lead = !regex->is_anchored && regex->ported.lead.count >= SHORTEST_LEAD;
+    regex->has_openings =
+        !regex->is_anchored && regex->ported.openings.count && !regex->ported.openings.is_partial;
 }
 
 /* Jumps ahead, and walks back to a byte that no repeat takes. */
@@ -174,12 +176,31 @@ G_NO_INLINE static void choose_engine(D2sSplSearch *search)
     search->jit = regex->codes[!regex->ported.is_bytewise && !d2s_str_is_ascii(search->text)];
 }
 
+static inline bool has_been_studied(const D2sSplRun *run, const D2sSplRegex *regex)
+{
+    return !run->hook && __atomic_load_n(&regex->is_ready, __ATOMIC_ACQUIRE);
+}
+
+static inline D2sLaneTest is_no_digit(D2sLanes bytes)
+{
+    return bytes - '0' > 9;
+}
+
+bool d2s_spl_regex_rules_out(const D2sSplRun *run, const D2sSplRegex *regex, const D2sJson *json)
+{
+    if (!has_been_studied(run, regex))
+        return false;
+    if (json->kind == D2S_JSON_STRING)
+        return regex->never_first['"'];
+    return json->kind == D2S_JSON_NUMBER && regex->ported.needs_non_digit &&
+           !d2s_lanes_has(json->text, is_no_digit);
+}
+
 void d2s_spl_search_start(D2sSplSearch *search, D2sSplRun *run, const D2sSplRegex *regex,
                           D2sStr text, uint32_t groups)
 {
     *search = (D2sSplSearch){run, regex, NULL, text, 0, groups};
-    if (!run->hook && __atomic_load_n(&regex->is_ready, __ATOMIC_ACQUIRE) &&
-        regex->never_first[text.len ? (uint8_t)text.ptr[0] : 0])
+    if (has_been_studied(run, regex) && regex->never_first[text.len ? (uint8_t)text.ptr[0] : 0])
         search->from = SIZE_MAX;
     else
         choose_engine(search);
@@ -224,6 +245,11 @@ G_NO_INLINE static bool skip_to_lead(D2sSplSearch *search)
     return search->from != SIZE_MAX;
 }
 
+G_NO_INLINE static bool has_opening(const D2sSplSearch *search)
+{
+    return openings_occur(&search->regex->ported.openings, search->text);
+}
+
 /* As in Presto, an empty match may come straight after another match. */
 bool d2s_spl_search_on(D2sSplSearch *search)
 {
@@ -233,6 +259,8 @@ bool d2s_spl_search_on(D2sSplSearch *search)
         if (search->regex->ported.is_only_lead && !search->groups)
             return lead_is_all_of(&search->regex->ported.lead, search->text);
         if (search->regex->has_lead && !skip_to_lead(search))
+            return false;
+        if (search->regex->has_openings && !search->from && !has_opening(search))
             return false;
         result = pcre2_jit_match(search->jit, (PCRE2_SPTR)search->text.ptr, search->text.len,
                                  search->from, 0, matcher->data, matcher->context);

@@ -16,6 +16,9 @@ uint32_t d2s_spl_regex_group_count(const D2sSplRegex *regex);
 void d2s_spl_regexes_trim(D2sSplRun *run);
 void d2s_spl_matcher_free(D2sSplMatcher *matcher);
 
+/* Whether it is known, without writing it, to find nothing in the text of this JSON. */
+bool d2s_spl_regex_rules_out(const D2sSplRun *run, const D2sSplRegex *regex, const D2sJson *json);
+
 /* A walk over the matches in a text. A run has one at a time. */
 typedef struct {
     D2sSplRun *run;
@@ -37,6 +40,13 @@ static inline bool d2s_spl_search_next(D2sSplSearch *search)
     return search->from <= search->text.len && d2s_spl_search_on(search);
 }
 
+static inline bool d2s_spl_regex_finds(D2sSplRun *run, const D2sSplRegex *regex, D2sStr text)
+{
+    D2sSplSearch search;
+    d2s_spl_search_start(&search, run, regex, text, 0);
+    return d2s_spl_search_next(&search);
+}
+
 /* Its pointer is NULL if it took no part. */
 static inline D2sStr found_group(const D2sSplSearch *search, size_t group)
 {
@@ -49,11 +59,13 @@ static inline D2sStr found_group(const D2sSplSearch *search, size_t group)
 /* A valid RE2 pattern in PCRE2's syntax. */
 typedef struct {
     D2sStr for_ascii, for_utf8; /* by the text that it is to search */
-    bool repeated[129]; /* the bytes that a repeat without a bound may take; the last is all past
-                           ASCII */
-    bool is_bytewise;   /* it takes only ASCII characters, so `for_ascii` suits any text */
+    bool repeated[129];   /* the bytes that a repeat without a bound may take; the last is all past
+                             ASCII */
+    bool is_bytewise;     /* it takes only ASCII characters, so `for_ascii` suits any text */
+    bool needs_non_digit; /* so it finds nothing in a whole number */
     D2sSplLead lead;
-    bool is_only_lead; /* from end to end of the text, as ^\d\d:\d\d$ is */
+    D2sSplOpenings openings; /* none unless it is a choice */
+    bool is_only_lead;       /* from end to end of the text, as ^\d\d:\d\d$ is */
 } D2sSplPortedRegex;
 
 /* Start `ported` as `{0}`. Returns: false if the two engines might differ on it. */

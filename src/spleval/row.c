@@ -3,7 +3,8 @@
 #include "spleval/cast.h"
 
 enum {
-    SPARE_FIELDS = 16
+    SPARE_FIELDS = 16,
+    MOST_SPARE_FIELDS = 64, /* for those that the script names */
 };
 
 /* Of the first and last bytes only: names are short, and the table is sparse. */
@@ -70,12 +71,14 @@ void d2s_spl_row_load(D2sSplRun *run, D2sSplRow *row, const D2sSplNames *names,
     for (uint32_t i = 0; i < count; i++)
         if (slots[i] != D2S_SPL_NO_SLOT)
             cells[slots[i]] = (D2sSplCell){of_text(fields[i].value), varchar, i};
-    *row = (D2sSplRow){fields, count, count, cells, names, .owns_cells = true};
+    *row =
+        (D2sSplRow){fields, count, count, cells, names, .owns_cells = true, .unnamed_end = count};
 }
 
 void d2s_spl_row_copy(D2sSplRun *run, D2sSplRow *row)
 {
-    row->capacity = row->count + row->count / 2 + SPARE_FIELDS;
+    row->capacity =
+        row->count + row->count / 2 + MIN(row->names->count, MOST_SPARE_FIELDS) + SPARE_FIELDS;
     D2sField *fields = d2s_arena_alloc(&run->arena, row->capacity * sizeof *fields);
     row->fields = row->count ? memcpy(fields, row->fields, row->count * sizeof *fields) : fields;
     if (!row->owns_cells)

@@ -2,7 +2,7 @@
  * those that the script names also have a cell, found by slot. */
 #pragma once
 
-#include "spleval/eval.h"
+#include "spleval/json.h"
 
 #define D2S_SPL_NO_SLOT UINT32_MAX
 
@@ -31,6 +31,7 @@ typedef struct {
     const D2sSplNames *names;
     bool owns_fields, owns_cells; /* else they are copied before the first change */
     bool has_gaps, has_typed;
+    uint32_t unnamed_end; /* each field from here on has a slot */
 } D2sSplRow;
 
 /* `cells` has room for every slot. */
@@ -60,8 +61,9 @@ static inline D2sField *append_field(D2sSplRun *run, D2sSplRow *row, D2sStr name
 {
     if (G_UNLIKELY(row->count == row->capacity))
         d2s_spl_row_copy(run, row);
-    row->fields[row->count].name = name;
-    return &row->fields[row->count++];
+    D2sField *field = &row->fields[row->count++];
+    field->name = name;
+    return field;
 }
 
 static inline void set_field_text(D2sField *field, D2sStr text)
@@ -88,17 +90,27 @@ static inline void set_slot(D2sSplRun *run, D2sSplRow *row, uint32_t slot, const
                             D2sSplValue value)
 {
     D2sSplCell *cell = &row->cells[slot];
-    if (!cell->type) {
+    D2sField *field;
+    if (cell->type) {
+        field = &row->fields[cell->position];
+    } else {
         cell->position = row->count;
-        append_field(run, row, row->names->names[slot]);
+        field = append_field(run, row, row->names->names[slot]);
     }
     cell->type = type;
     store_value(&cell->value, value);
     row->has_typed |= type->kind != D2S_SPL_VARCHAR;
-    set_field_text(&row->fields[cell->position], text_of(value));
+    set_field_text(field, text_of(value));
 }
 
 static inline bool holds_text(const D2sSplCell *cell)
 {
-    return cell->type && cell->type->kind == D2S_SPL_VARCHAR;
+    return cell->type && (cell->type->kind == D2S_SPL_VARCHAR || cell->type == &d2s_spl_unwritten);
+}
+
+/* Of one that holds text. */
+static inline D2sStr text_in(D2sSplRun *run, const D2sSplCell *cell)
+{
+    return cell->type == &d2s_spl_unwritten ? d2s_spl_json_write_once(run, cell->value.json)
+                                            : text_of(cell->value);
 }

@@ -103,7 +103,7 @@ ACTION(project_away)
     row->has_gaps = local.has_gaps;
     if (!step->wildcards.count)
         return true;
-    for (D2sField *field = local.fields, *end = field + local.count; field < end; field++)
+    for (D2sField *field = local.fields, *end = field + local.unnamed_end; field < end; field++)
         if (field->name.ptr && matches_wildcard(stage, field->name))
             remove_any(row, field, slot_of(row->names, field->name));
     return true;
@@ -124,6 +124,11 @@ ACTION(project)
     return d2s_spl_do_project_rename(run, stage, row);
 }
 
+static const D2sSplType *type_of(const D2sSplRun *run, const D2sSplCell *cell)
+{
+    return cell->type == &d2s_spl_unwritten ? run->varchar : cell->type;
+}
+
 /* A new name takes its field's place in the order. */
 ACTION(project_rename)
 {
@@ -141,17 +146,10 @@ ACTION(project_rename)
             *target = moved[i];
             row->fields[target->position].name = row->names->names[renames[i].slot];
         }
-        if (moved[i].type && d2s_spl_type_equal(target->type, moved[i].type))
+        if (moved[i].type && d2s_spl_type_equal(type_of(run, target), type_of(run, &moved[i])))
             set_slot(run, row, renames[i].slot, moved[i].type, moved[i].value);
     }
     return true;
-}
-
-static bool matches(D2sSplRun *run, const D2sSplRegex *regex, D2sStr name)
-{
-    D2sSplSearch search;
-    d2s_spl_search_start(&search, run, regex, name, 0);
-    return d2s_spl_search_next(&search);
 }
 
 ACTION(pack_fields)
@@ -167,20 +165,23 @@ ACTION(pack_fields)
         uint32_t slot = name.ptr ? slot_of(row->names, name) : D2S_SPL_SLOT_TIME;
         if (slot < D2S_SPL_FIRST_FREE_SLOT ||
             (slot != D2S_SPL_NO_SLOT && !holds_text(&row->cells[slot])) ||
-            (stage->include && !matches(run, stage->include, name)) ||
-            (stage->exclude && matches(run, stage->exclude, name)))
+            (stage->include && !d2s_spl_regex_finds(run, stage->include, name)) ||
+            (stage->exclude && d2s_spl_regex_finds(run, stage->exclude, name)))
             continue;
         D2sJson *member = &pack[++pack->count];
+        D2sStr text = slot == D2S_SPL_NO_SLOT ? field->value : text_in(run, &row->cells[slot]);
         size_t trimmed = d2s_str_starts_with(name, prefix) ? prefix.len : 0;
-        *member =
-            (D2sJson){D2S_JSON_STRING, 0, d2s_str_slice(name, trimmed, name.len), field->value};
+        *member = (D2sJson){D2S_JSON_STRING, 0, d2s_str_slice(name, trimmed, name.len), text};
         *link = member;
         link = &member->next;
         if (!stage->step.keep)
             remove_any(row, field, slot);
     }
     uint32_t target = stage->step.targets.items[0].slot;
+    D2sSplValue value = of_json(pack);
+    if (!d2s_spl_json_fits(run, pack))
+        count_failure(run, &(D2sSplOp){.span = stage->step.span}, &value);
     if (target >= D2S_SPL_FIRST_FREE_SLOT)
-        set_slot(run, row, target, run->varchar, of_text(d2s_spl_json_text(run, pack)));
+        assign(run, row, target, &d2s_spl_unwritten, value);
     return true;
 }

@@ -151,6 +151,28 @@ static inline bool same_text(D2sStr a, D2sStr b)
            (a.ptr[0] == b.ptr[0] && a.ptr[n / 2] == b.ptr[n / 2] && a.ptr[n - 1] == b.ptr[n - 1]);
 }
 
+/* d2s_str_find, with no call of ours where the part's last byte is first met in the part. */
+G_ALWAYS_INLINE static inline ptrdiff_t find_part(D2sStr text, D2sStr part, size_t from)
+{
+    size_t last = part.len - 1;
+    if (part.len && from + last < text.len) {
+        const char *end = memchr(text.ptr + from + last, part.ptr[last], text.len - from - last);
+        if (!end)
+            return -1;
+        from = (size_t)(end - text.ptr) - last;
+        if (same_text((D2sStr){end - last, last}, (D2sStr){part.ptr, last}))
+            return (ptrdiff_t)from;
+    }
+    return d2s_str_find_long(text, part, from);
+}
+
+/* One of 64, by which most texts can be told from a few others at once. */
+static inline uint64_t text_bit(D2sStr text)
+{
+    size_t ends = text.len ? 5 * (uint8_t)text.ptr[0] + (uint8_t)text.ptr[text.len - 1] : 0;
+    return UINT64_C(1) << ((11 * text.len + ends) & 63);
+}
+
 /* No text changes during an event, so its address identifies it. */
 static inline bool is_same_memory(D2sStr a, D2sStr b)
 {

@@ -2,6 +2,8 @@
 is NULL or a failure. The other expected values follow the vendor's pages and docs/spl.md."""
 
 import json
+import random
+import re
 import unittest
 from pathlib import Path
 
@@ -104,6 +106,65 @@ class Functions(CommandTest):
             a="x",
             empty="",
         )
+
+    def test_a_map_of_one_entry(self):
+        one = "map(array[a], array[b])"
+        self.check(
+            {
+                one: '{"x":"y"}',
+                "map(array[a], array[absent])": '{"x":null}',
+                "map(array[absent], array[b])": None,
+                "map(array[a], array[split_part(b, ',', 0)])": None,
+                f"element_at({one}, a)": "y",
+                f"element_at({one}, absent)": None,
+                f"map_concat({one}, map(array[b, a], array[a, a]))": '{"x":"x","y":"x"}',
+                f"map_concat({one}, map(array[b], array[a]))": '{"x":"y","y":"x"}',
+            },
+            a="x",
+            b="y",
+        )
+
+    def assert_like_python(self, expected, texts):
+        """`expected` maps expressions of the field `a` to Python functions of its text."""
+        items = ", ".join(f"r{i} = {expression}" for i, expression in enumerate(expected))
+        script = self.write("job.spl", f"* | extend {items}")
+        found = self.events(script, stdin=lines(*({"a": text} for text in texts)))
+        for i, (expression, python) in enumerate(expected.items()):
+            for text, event in zip(texts, found, strict=True):
+                self.assertEqual(event.get(f"r{i}"), python(text), (expression, text))
+
+    def test_texts_are_searched_as_python_does(self):
+        def finds(pattern):
+            return lambda text: str(bool(re.search(pattern, text))).lower()
+
+        expected = {
+            f"regexp_like(a, '{pattern}')": finds(pattern)
+            for pattern in ("^ab", "ab$", "^(a|日)+$", "^ |, |b日", "aaaaa|b ,")
+        }
+        for like in ("_%␟_%␟%", "%a_b%", "%_日", "%␟_␟%", "a%%_", "%ab__a%b", "%␞%"):
+            pattern = like.replace("_", ".").replace("%", ".*")
+            expected[f"a like '{like}'"] = finds(f"^{pattern}$")
+        expected["a in ('ab', 'a b', '', '日')"] = finds("^(ab|a b||日)$")
+        expected["split_part(a, '␟', 2)"] = lambda text: [*text.split("␟"), None][1]
+        expected["regexp_replace(a, '(a+)(b)?', '\\2<\\1\\1>')"] = lambda text: re.sub(
+            "(a+)(b)?", r"\2<\1\1>", text
+        )
+        rng = random.Random(1)
+        letters = "aaaabbb ,日␟␞ß"
+        self.assert_like_python(
+            expected, ["".join(rng.choices(letters, k=rng.randrange(20))) for _ in range(3000)]
+        )
+
+    def test_the_text_of_json_is_searched_as_python_does(self):
+        def extracts(pattern):
+            return lambda text: (re.search(pattern, text) or [None])[0]
+
+        expected = {
+            f"regexp_extract(json_format(json_parse(a)), '{pattern}')": extracts(pattern)
+            for pattern in (r"^(?:[\[{]|-?\d+\.).*", r"^[1\"]", r"2x?", r"a|\.*$", r"^[t-]")
+        }
+        texts = ["12", "-1", "1.5", '"1.5"', '"a"', "true", "[2]", '{"a":1}']
+        self.assert_like_python(expected, texts * 20)
 
     def test_long_lists_and_maps(self):
         keys = ", ".join(f"'k{i}'" for i in range(50))

@@ -52,6 +52,12 @@ RUNS = [
     ("* | expand-values a as b", {"a": '["x", [1]]'}, {"b": "x"}, {"b": "[1]"}),
     ("* | expand-values a", {"a": '{"x": 1, "y": 2}'}, {"a": '{"x":1}'}, {"a": '{"y":2}'}),
     ("* | expand-values -limit=1 -keep a as b", {"a": "[1,2]"}, {"a": "[1,2]", "b": "1"}),
+    (
+        "* | expand-values a | extend b = json_extract_scalar(a, '$.x') | parse-json a",
+        {"a": '{"x": 1, "y": 2}'},
+        {"a": '{"x":1}', "b": "1", "x": "1"},
+        {"a": '{"y":2}', "y": "2"},
+    ),
     ("* | expand-values a", {"a": "[]"}),
     ("* | expand-values a", {"a": str(list(range(12)))}, *({"a": str(i)} for i in range(10))),
     (
@@ -118,6 +124,48 @@ class Instructions(CommandTest):
                     if found["severity"] == "error"
                 ]
                 self.assertEqual(errors, [(code, excerpt)])
+
+    def test_a_written_object_is_text_to_every_reader(self):
+        text = '{"a":"x\\""}'
+        readers = {
+            "where true": {"o": text},
+            "extend n = length(o), u = upper(o)": {"o": text, "n": "11", "u": text.upper()},
+            "extend o = json_extract_scalar(json_parse(o), '$.a')": {"o": 'x"'},
+            "extend p = json_extract_scalar(o, '$.a'), o = if(o <> '', o, 'p')": {
+                "o": text,
+                "p": 'x"',
+            },
+            "parse-regexp o, '\"(.)\"' as o": {"o": "a"},
+            "parse-csv -delim=':' o as o": {"o": '{"a"'},
+            "parse-json o": {"o": text, "a": 'x"'},
+            "expand-values o": {"o": text},
+            "pack-fields as p": {"p": json.dumps({"o": text}, separators=(",", ":"))},
+            "extend p = 'old' | project-rename p = o": {"p": text},
+            "extend p = 'new' | project-rename o = p": {"o": "new"},
+            "extend p = 1 | project-rename p = o": {"p": "1"},
+            "extend p = 'o=new' | parse-kv p, '&', '=' | project o": {"o": "new"},
+        }
+        for writer in (
+            "pack-fields as o",
+            "extend o = json_format(cast(map(array['a'], array[a]) as json)) | project o",
+        ):
+            for reader, expected in readers.items():
+                with self.subTest(writer=writer, reader=reader):
+                    script = self.write("job.spl", f"* | {writer} | {reader}")
+                    self.assertEqual(self.events(script, stdin=lines({"a": 'x"'})), [expected])
+
+    def test_a_pack_past_the_limit_fails(self):
+        copies = ", ".join(f"c{i} = a" for i in range(40))
+        script = self.write("job.spl", f"* | extend {copies} | pack-fields as o")
+        done = self.call("run", script, stdin=lines({"a": "x" * 4_000_000}))
+        self.assertEqual(done.stdout, "{}\n")
+        self.assertIn("512 MiB", done.stderr)
+
+    def test_a_wildcard_finds_a_field_wherever_it_was_added(self):
+        script = '* | extend x1 = a | parse-json a | extend y = a | project-away -wildcard "x*", a'
+        event = {"x0": "0", "a": '{"x2":2,"z":3}'}
+        found = self.events(self.write("job.spl", script), stdin=lines(event))
+        self.assertEqual(found, [{"z": "3", "y": event["a"]}])
 
     def test_many_extracted_names(self):
         members = {f"k{i}": str(i) for i in range(3000)}
