@@ -33,9 +33,10 @@ CURLY2    \xE2\x80[\x9C\x9D]|\xEF\xBC\x82
 
 {BLANK}+        ;
 \\[ \t]*{BREAK} ;
-{BREAK} {
+{BREAK}" "* {
+    size_t len = 1 + (yytext[0] == '\r' && yytext[1] == '\n');
     yyextra->at_line_start = true;
-    yyextra->line_start = d2s_dsl_source_span(yyextra, TEXT).end;
+    yyextra->line_start = d2s_dsl_source_span(yyextra, (D2sStr){yytext, len}).end;
 }
 "#"[^\r\n]*     COMMENT(1);
 "＃"[^\r\n]*    COMMENT(3);
@@ -79,6 +80,7 @@ if|elif|else|for|while|def|lambda|import|from|class|return|try|with|del TOKEN(DS
 "{"|"｛"        TOKEN('{');
 "}"|"｝"        TOKEN('}');
 ","|"，"|"、"   TOKEN(',');
+", "            yyleng = 1; TOKEN(',');
 ":"|"："        TOKEN(':');
 ";"|"；"        TOKEN(';');
 "="|"＝"        TOKEN('=');

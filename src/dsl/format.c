@@ -31,9 +31,9 @@ static int32_t as_number(D2sStr text)
     return at == text.len ? value : -1;
 }
 
-static char accept(D2sStr text, size_t *at, const char *choices)
+G_ALWAYS_INLINE static inline char accept(D2sStr text, size_t *at, const char *choices)
 {
-    if (*at < text.len && text.ptr[*at] && strchr(choices, text.ptr[*at]))
+    if (*at < text.len && d2s_byte_is_among(text.ptr[*at], choices))
         return text.ptr[(*at)++];
     return '\0';
 }
@@ -60,9 +60,9 @@ bool d2s_format_parse_spec(D2sStr text, D2sFormatSpec *spec)
     return at == text.len;
 }
 
-static size_t skip_until(D2sStr text, size_t at, const char *stops)
+G_ALWAYS_INLINE static inline size_t skip_until(D2sStr text, size_t at, const char *stops)
 {
-    while (at < text.len && !(text.ptr[at] && strchr(stops, text.ptr[at])))
+    while (at < text.len && !d2s_byte_is_among(text.ptr[at], stops))
         at++;
     return at;
 }

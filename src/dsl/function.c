@@ -64,7 +64,8 @@ const D2sDslFunction *d2s_dsl_function_find(D2sStr name)
 {
     /* Spelt out, each test compiles to a comparison or two with constants. */
 #define D2S_DSL_FN(row, ...)                                                                       \
-    if (name.len == sizeof #row - 1 && memcmp(name.ptr, #row, sizeof #row - 1) == 0)               \
+    if (name.len == sizeof #row - 1 && name.ptr[sizeof #row - 2] == #row[sizeof #row - 2] &&       \
+        memcmp(name.ptr, #row, sizeof #row - 1) == 0)                                              \
         return &functions[D2S_DSL_FN_##row];
 #include "dsl/function.def"
 #undef D2S_DSL_FN

@@ -1,4 +1,5 @@
 /* The values of the DSL's names, numbers and strings, read as Python reads them. */
+#include "codec/lanes.h"
 #include "dsl/syntax.h"
 
 #include <gmp.h>
@@ -166,6 +167,11 @@ static D2sStr decode(Decoder *decoder)
     return d2s_buf_str(&decoder->out);
 }
 
+static inline D2sLaneTest is_special(D2sLanes bytes)
+{
+    return (bytes == '\r') | (bytes == '\\');
+}
+
 D2sDslSyntax *d2s_dsl_string(D2sDslParser *parser, D2sStr text, size_t open, size_t close)
 {
     Decoder decoder = {.out = {.arena = parser->arena}};
@@ -179,14 +185,15 @@ D2sDslSyntax *d2s_dsl_string(D2sDslParser *parser, D2sStr text, size_t open, siz
             decoder.fault = "the DSL has no f-strings; str_format does their job";
     }
     decoder.body = d2s_str_slice(text, prefix + open, text.len - close);
-    if (memchr(decoder.body.ptr, '\r', decoder.body.len))
+    bool is_verbatim = !d2s_lanes_has(decoder.body, is_special);
+    if (!is_verbatim && memchr(decoder.body.ptr, '\r', decoder.body.len))
         decoder.body = with_plain_line_breaks(parser->arena, decoder.body);
     if (decoder.is_bytes && !d2s_str_is_ascii(decoder.body))
         decoder.fault = "bytes can hold only ASCII characters";
 
     D2sDslSyntax *string = leaf(parser, decoder.is_bytes ? D2S_DSL_BYTES : D2S_DSL_STRING);
     string->is_docstring = open == 3 && (text.ptr[prefix] == '"' || text.ptr[prefix] == '\'');
-    if (is_raw || !memchr(decoder.body.ptr, '\\', decoder.body.len))
+    if (is_raw || is_verbatim)
         string->node.text = d2s_str_copy(parser->arena, decoder.body);
     else
         string->node.text = decode(&decoder);

@@ -47,3 +47,11 @@ void d2s_regex_escape(D2sBuf *out, D2sStr text)
         d2s_buf_add_byte(out, text.ptr[i]);
     }
 }
+
+bool d2s_regex_is_literal(D2sStr pattern)
+{
+    for (size_t i = 0; i < pattern.len; i++)
+        if (d2s_byte_is_among(pattern.ptr[i], "\\.^$*+?{[|()"))
+            return false;
+    return true;
+}

@@ -115,3 +115,6 @@ typedef D2S_LIST(D2sTemplatePart) D2sTemplate;
 /* A replacement as re.sub reads it: \1, \g<name> and escapes. Returns: as d2s_regex_parse. */
 const D2sTemplate *d2s_regex_parse_template(D2sArena *arena, const D2sRegex *regex, D2sStr text,
                                             const char **error);
+
+/* Whether `pattern` has no special character, and so stands for itself. It spares a parse. */
+bool d2s_regex_is_literal(D2sStr pattern);

@@ -19,7 +19,7 @@ static bool takes_credentials(D2sStr name)
 {
     /* The first tests spare the usual names the search. */
     return name.len >= 5 && (name.ptr[1] != '_' || name.len == 11 || name.len == 16) &&
-           strchr("raejp", name.ptr[0]) && mentions_credentials(name);
+           d2s_byte_is_among(name.ptr[0], "raejp") && mentions_credentials(name);
 }
 
 void d2s_dsl_watch_token(D2sDslParser *parser)

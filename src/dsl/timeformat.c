@@ -1,7 +1,5 @@
 #include "dsl/timeformat.h"
 
-#define SHARED_DIRECTIVES "aAbBdfGHIjmMpSuUVwWyYzZ"
-
 typedef struct {
     D2sArena *arena;
     bool for_reading;
@@ -36,9 +34,10 @@ static const char *expansion(char directive, bool for_reading)
     return NULL;
 }
 
-static bool is_one_of(char byte, const char *choices)
+static bool is_known(char directive, bool for_reading)
 {
-    return byte && strchr(choices, byte);
+    return d2s_byte_is_among(directive, "aAbBdfGHIjmMpSuUVwWyYzZ") ||
+           (!for_reading && d2s_byte_is_among(directive, "CegklPs"));
 }
 
 static void end_literal(Parser *parser)
@@ -68,11 +67,10 @@ static void add_token(Parser *parser, char directive, char flag)
 
 static void parse(Parser *parser, D2sStr text)
 {
-    const char *known = parser->for_reading ? SHARED_DIRECTIVES : SHARED_DIRECTIVES "CegklPs";
     for (size_t at = 0; at < text.len;) {
         size_t start = at;
         char byte = text.ptr[at++], flag = '\0';
-        if (parser->for_reading && is_one_of(byte, " \t\n\v\f\r")) {
+        if (parser->for_reading && d2s_byte_is_among(byte, " \t\n\v\f\r")) {
             add_token(parser, D2S_TIME_SPACE, '\0');
             continue;
         }
@@ -80,7 +78,7 @@ static void parse(Parser *parser, D2sStr text)
             d2s_buf_add_byte(&parser->literal, byte);
             continue;
         }
-        if (!parser->for_reading && at < text.len && is_one_of(text.ptr[at], "-_0^"))
+        if (!parser->for_reading && at < text.len && d2s_byte_is_among(text.ptr[at], "-_0^"))
             flag = text.ptr[at++];
         char directive = at < text.len ? text.ptr[at++] : '\0';
         const char *expanded = expansion(directive, parser->for_reading);
@@ -88,7 +86,7 @@ static void parse(Parser *parser, D2sStr text)
             d2s_buf_add_byte(&parser->literal, '%');
         else if (expanded)
             parse(parser, d2s_str(expanded));
-        else if (is_one_of(directive, known) && !(flag && directive == 'f'))
+        else if (is_known(directive, parser->for_reading) && !(flag && directive == 'f'))
             add_token(parser, directive, flag);
         else if (parser->for_reading)
             parser->fault = "it has a directive that strptime does not know";

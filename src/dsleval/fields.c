@@ -7,18 +7,10 @@ typedef struct {
     const D2sPattern *pattern; /* NULL where the name is all that matches */
 } Selector;
 
-static bool has_regex_syntax(D2sStr text)
-{
-    for (size_t i = 0; i < text.len; i++)
-        if (strchr("\\.^$*+?()[]{}|", text.ptr[i]))
-            return true;
-    return false;
-}
-
 static bool read_selector(D2sEval *eval, const D2sValue *value, bool is_regex, Selector *selector)
 {
     return d2s_eval_str(eval, value, &selector->name) &&
-           (!is_regex || !has_regex_syntax(selector->name) ||
+           (!is_regex || d2s_regex_is_literal(selector->name) ||
             (selector->pattern = d2s_eval_pattern(eval, selector->name, D2S_PATTERN_WHOLE)));
 }
 

@@ -1,4 +1,5 @@
 /* Expressions as text. */
+#include "codec/lanes.h"
 #include "spl/printer.h"
 
 static void print_quoted(Printer *p, D2sStr text, char quote)
@@ -17,7 +18,7 @@ static void print_quoted(Printer *p, D2sStr text, char quote)
 void d2s_spl_print_name(Printer *p, D2sStr name)
 {
     if (d2s_spl_name_can_be_bare(name))
-        d2s_buf_add(p->out, name);
+        d2s_lanes_add(p->out, name);
     else
         print_quoted(p, name, '"');
 }
@@ -73,18 +74,16 @@ static bool may_fit(const Printer *p, const D2sSplExpr *e)
     return p->out->len - p->line_start + e->least_width <= WIDTH;
 }
 
-/* Returns: false, with nothing printed, for anything but a string or a name that needs no quotes.
- */
-static inline bool print_word(Printer *p, const D2sSplExpr *e)
+static G_NO_INLINE void print_word(Printer *p, const D2sSplExpr *e)
 {
-    if (e->is_bare)
-        d2s_buf_add(p->out, e->text);
-    else if (e->kind == D2S_SPL_EXPR_STRING)
-        print_quoted(p, e->text, '\'');
-    return e->is_bare || e->kind == D2S_SPL_EXPR_STRING;
+    size_t quotes = e->kind == D2S_SPL_EXPR_STRING;
+    char *end = d2s_buf_reserve(p->out, e->text.len + 2);
+    p->out->len += e->text.len + 2 * quotes;
+    end[0] = end[e->text.len + 1] = '\'';
+    d2s_lanes_copy(end + quotes, e->text);
 }
 
-static inline bool print_flat(Printer *p, const D2sSplExpr *e, bool after_space)
+G_ALWAYS_INLINE static inline bool print_flat(Printer *p, const D2sSplExpr *e, bool after_space)
 {
     if (!may_fit(p, e))
         return false;
@@ -92,12 +91,14 @@ static inline bool print_flat(Printer *p, const D2sSplExpr *e, bool after_space)
     Printer attempt = flat_attempt(p);
     if (after_space)
         ADD(p, " ");
-    if (!print_word(&attempt, e))
+    if (e->is_bare)
+        print_word(&attempt, e);
+    else
         print_bare(&attempt, e);
     return kept(&attempt, start);
 }
 
-static void print_compound(Printer *p, const D2sSplExpr *e, Precedence least)
+static G_NO_INLINE void print_compound(Printer *p, const D2sSplExpr *e, Precedence least)
 {
     if (p->out->len > p->give_up)
         return;
@@ -112,9 +113,13 @@ static void print_compound(Printer *p, const D2sSplExpr *e, Precedence least)
         ADD(p, ")");
 }
 
-static inline void print_expr(Printer *p, const D2sSplExpr *e, Precedence least)
+G_ALWAYS_INLINE static inline void print_expr(Printer *p, const D2sSplExpr *e, Precedence least)
 {
-    if (!print_word(p, e))
+    if (e->is_bare)
+        print_word(p, e);
+    else if (p->flat && e->kind < D2S_SPL_EXPR_LAMBDA && least <= BINDS_PRIMARY)
+        print_bare(p, e);
+    else
         print_compound(p, e, least);
 }
 
@@ -160,7 +165,7 @@ static void print_predicate(Printer *p, const D2sSplExpr *e, bool negated)
     d2s_buf_add_text(p->out, e->kind == D2S_SPL_EXPR_IS_NULL ? " is " : " ");
     if (negated)
         ADD(p, "not ");
-    d2s_buf_add(p->out, operators[e->kind].text);
+    d2s_lanes_add(p->out, operators[e->kind].text);
     if (e->kind == D2S_SPL_EXPR_IN) {
         print_list(p, e, 1, e->count);
         ADD(p, ")");
@@ -194,7 +199,7 @@ static void print_chain(Printer *p, const D2sSplExpr *e)
     for (uint32_t i = 0; i < e->count && p->out->len <= p->give_up; i++) {
         if (i) {
             space_or_line(p);
-            d2s_buf_add(p->out, operators[e->kind].text);
+            d2s_lanes_add(p->out, operators[e->kind].text);
         }
         /* An `and` inside an `or` is bracketed, for the reader. */
         print_expr(p, e->args[i], BINDS_NOT);
@@ -204,7 +209,7 @@ static void print_chain(Printer *p, const D2sSplExpr *e)
 
 static void print_call(Printer *p, const D2sSplExpr *e)
 {
-    d2s_buf_add(p->out, e->text);
+    d2s_lanes_add(p->out, e->text);
     if (!e->count && d2s_spl_word_is_reserved(e->text))
         return; /* such as current_date */
     ADD(p, "(");
@@ -228,9 +233,10 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
         d2s_spl_double_print(p->out, e->real);
         break;
     case D2S_SPL_EXPR_STRING:
+        print_quoted(p, e->text, '\'');
+        break;
     case D2S_SPL_EXPR_NAME:
-        if (!print_word(p, e))
-            d2s_spl_print_name(p, e->text);
+        d2s_spl_print_name(p, e->text);
         break;
     case D2S_SPL_EXPR_CALL:
         print_call(p, e);
@@ -297,7 +303,7 @@ static void print_bare(Printer *p, const D2sSplExpr *e)
     case D2S_SPL_EXPR_CONCAT: {
         Precedence binds = operators[e->kind].binds;
         print_expr(p, e->args[0], binds + (binds == BINDS_PREDICATE));
-        d2s_buf_add(p->out, operators[e->kind].text);
+        d2s_lanes_add(p->out, operators[e->kind].text);
         print_expr(p, e->args[1], binds + 1);
         break;
     }

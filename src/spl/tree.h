@@ -77,7 +77,7 @@ struct D2sSplExpr {
     const D2sSplExpr **args;
     D2sSpan span;
     uint32_t least_width; /* on one line, if known: it spares the printer vain attempts */
-    bool is_bare;         /* a name that is known to need no quotes */
+    bool is_bare;         /* a name that is known to need no quotes, or a string to hold none */
     union {
         bool boolean;
         int64_t integer;

@@ -1,6 +1,7 @@
 #include "spl/words.h"
 
 #include "codec/digits.h"
+#include "codec/lanes.h"
 
 #include <stdlib.h>
 
@@ -89,26 +90,25 @@ bool d2s_spl_word_is_reserved(D2sStr word)
     return is_among(word, reserved, G_N_ELEMENTS(reserved));
 }
 
+static inline D2sLaneTest is_no_letter(D2sLanes bytes)
+{
+    return (bytes | 0x20) - 'a' > 'z' - 'a';
+}
+
+static inline D2sLaneTest needs_quotes(D2sLanes bytes)
+{
+    return is_no_letter(bytes) & (bytes - '0' > 9) & (bytes != '_');
+}
+
 bool d2s_spl_name_can_be_bare(D2sStr name)
 {
-    if (!name.len || g_ascii_isdigit(name.ptr[0]))
+    if (!name.len || g_ascii_isdigit(name.ptr[0]) || d2s_lanes_has(name, needs_quotes))
         return false;
-    enum {
-        BARE = 1,
-        LETTER = 2
-    };
-    static const uint8_t classes[256] = {['a' ... 'z'] = BARE | LETTER,
-                                         ['A' ... 'Z'] = BARE | LETTER,
-                                         ['0' ... '9'] = BARE,
-                                         ['_'] = BARE};
-    uint8_t shared = BARE | LETTER;
-    for (size_t i = 0; i < name.len; i++)
-        shared &= classes[(uint8_t)name.ptr[i]];
     /* Only the words that begin with "current_" have anything but letters. */
     size_t stem = strlen("current");
-    if (!shared || (!(shared & LETTER) &&
-                    (name.len <= stem || name.ptr[stem] != '_' || (name.ptr[0] | 0x20) != 'c')))
-        return shared;
+    if ((name.len <= stem || name.ptr[stem] != '_' || (name.ptr[0] | 0x20) != 'c') &&
+        d2s_lanes_has(name, is_no_letter))
+        return true;
     return !d2s_spl_word_is_reserved(name) &&
            !is_among(name, instruction_like, G_N_ELEMENTS(instruction_like));
 }

@@ -31,25 +31,30 @@ static bool fits(const Writing *writing, uint32_t stages, size_t bytes)
 /* Sharing makes a script short, but costs stages. */
 static Writing best_writing(D2sLower *lw, const D2sDslScript *script)
 {
-    Writing best = write_spl(lw, script, d2s_schedule(GRAPH, &lw->plan, D2S_STYLE_USUAL));
+    uint32_t most = 2 * D2S_STAGES_MOST;
+    Writing best = write_spl(lw, script, d2s_schedule(GRAPH, &lw->plan, D2S_STYLE_USUAL, most));
     bool must_shrink = !fits(&best, D2S_STAGES_MOST, D2S_BYTES_MOST);
-    /* Less sharing seldom saves half of the stages. */
-    if (!must_shrink && best.schedule.stages > 2 * D2S_STAGES_ADVISED)
+    /* Less sharing seldom saves half of the stages, or any bytes. */
+    bool may_fit = fits(&best, 2 * D2S_STAGES_ADVISED, D2S_BYTES_ADVISED) &&
+                   best.schedule.least_stages <= D2S_STAGES_ADVISED;
+    if (best.schedule.stages <= D2S_STAGES_ADVISED || !(must_shrink || may_fit))
         return best;
-    if (best.schedule.stages <= D2S_STAGES_ADVISED)
-        return best;
-    D2sSchedule flattest = d2s_schedule(GRAPH, &lw->plan, D2S_STYLE_FEW_FIELDS);
+    most = must_shrink ? most : D2S_STAGES_ADVISED;
+    /* Far over the limit, the flattest style shows whether the others are worth a try. */
+    D2sSchedule flattest = {0};
+    if (best.schedule.stages > D2S_STAGES_ADVISED + D2S_STAGES_ADVISED / 4)
+        flattest = d2s_schedule(GRAPH, &lw->plan, D2S_STYLE_FEW_FIELDS, most);
     if (!must_shrink && flattest.stages > D2S_STAGES_ADVISED)
         return best;
     for (D2sStyle style = D2S_STYLE_FEW_BRANCHES;
          style <= D2S_STYLE_FEW_FIELDS && best.schedule.stages > D2S_STAGES_ADVISED; style++) {
-        D2sSchedule schedule =
-            style == D2S_STYLE_FEW_FIELDS ? flattest : d2s_schedule(GRAPH, &lw->plan, style);
+        D2sSchedule schedule = style == D2S_STYLE_FEW_FIELDS && flattest.stages
+                                   ? flattest
+                                   : d2s_schedule(GRAPH, &lw->plan, style, most);
         if (!must_shrink && schedule.stages > D2S_STAGES_ADVISED)
             continue;
         Writing flatter = write_spl(lw, script, schedule);
-        if (must_shrink ||
-            fits(&flatter, D2S_STAGES_ADVISED, MAX(D2S_BYTES_ADVISED, best.text.len)))
+        if (must_shrink || fits(&flatter, D2S_STAGES_ADVISED, D2S_BYTES_ADVISED))
             best = flatter;
         must_shrink = !fits(&best, D2S_STAGES_MOST, D2S_BYTES_MOST);
     }

@@ -24,6 +24,13 @@ D2sIr *d2s_facts_null_source(D2sIr *value);
 /* Returns: `value` without the choices that the facts have settled. */
 D2sIr *d2s_facts_narrow(D2sIrGraph *ir, D2sIr *value);
 
+/* Returns: a constant if the facts settle `condition`, and otherwise that. */
+static inline D2sIr *d2s_facts_settle(D2sIrGraph *ir, D2sIr *condition)
+{
+    D2sKnown known = d2s_facts_truth(condition);
+    return known == D2S_UNKNOWN ? condition : known == D2S_YES ? ir->yes : ir->no;
+}
+
 static inline bool d2s_facts_absent(const D2sIr *value)
 {
     return value->op == D2S_IR_NULL || value->facts.is_null == D2S_YES;

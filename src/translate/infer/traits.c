@@ -117,6 +117,16 @@ static bool has_computed_option(const D2sIr *node)
     return false;
 }
 
+/* Keys that are computed as a whole array are made distinct and never NULL. */
+static bool may_have_bad_key(const D2sIr *keys)
+{
+    for (uint32_t i = 0; keys->op == D2S_IR_ARRAY && i < keys->count; i++)
+        if (!(keys->args[i]->traits & D2S_TRAIT_NOT_NULL) ||
+            (keys->count > 1 && !d2s_ir_is_constant(keys->args[i])))
+            return true;
+    return false;
+}
+
 bool d2s_infer_operation_may_fail(const D2sIr *node)
 {
     if (!node->count || d2s_ir_behaves(node, D2S_OP_NEEDS_TRY))
@@ -136,6 +146,8 @@ bool d2s_infer_operation_may_fail(const D2sIr *node)
     case D2S_IR_SLICE:
     case D2S_IR_REPEAT:
         return has_computed_option(node);
+    case D2S_IR_MAP:
+        return may_have_bad_key(node->args[0]);
     default:
         return node->type == D2S_TYPE_TIMESTAMP;
     }

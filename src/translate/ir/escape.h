@@ -12,7 +12,7 @@ static inline void d2s_re2_escape(D2sBuf *out, D2sStr text)
             d2s_buf_add_text(out, byte == '\t' ? "\\t" : byte == '\n' ? "\\n" : "\\r");
         else if (g_ascii_iscntrl(byte))
             d2s_buf_printf(out, "\\x%02x", byte);
-        else if (strchr("\\.+*?()|[]{}^$-", byte))
+        else if (d2s_byte_is_among(byte, "\\.+*?()|[]{}^$-"))
             d2s_buf_printf(out, "\\%c", byte);
         else
             d2s_buf_add_byte(out, byte);

@@ -43,9 +43,9 @@ const D2sIrOpInfo d2s_ir_ops[] = {
 
 static D2sIrType result_type(D2sIrOp op, D2sIrType given, D2sIr *const *args, uint32_t count)
 {
+    if (d2s_ir_ops[op].result < BY_GIVEN)
+        return d2s_ir_ops[op].result;
     switch (d2s_ir_ops[op].result) {
-    case BY_GIVEN:
-        return given;
     case BY_FIRST:
         return args[0]->type;
     case BY_SECOND:
@@ -67,7 +67,7 @@ static D2sIrType result_type(D2sIrOp op, D2sIrType given, D2sIr *const *args, ui
     case BY_MAP_OF_ELEMENTS:
         return D2S_TYPE_MAP_OF(D2S_TYPE_ELEMENT(args[1]->type));
     default:
-        return d2s_ir_ops[op].result;
+        return given;
     }
 }
 
@@ -87,7 +87,7 @@ static inline uint32_t hash_of(const Key *key)
     if (key->text.len)
         hash += d2s_str_hash(key->text);
     for (uint32_t i = 0; i < key->count; i++)
-        hash = hash * odd + key->args[i]->id;
+        hash = hash * odd + (uintptr_t)key->args[i];
     return (uint32_t)(((hash ^ hash >> 32) * odd) >> 32);
 }
 
@@ -125,7 +125,7 @@ G_ALWAYS_INLINE static inline D2sIr *new_node(D2sIrGraph *ir, const Key *key, ui
     node->holder = D2S_NO_FIELD;
     node->op = key->op;
     node->type = key->type;
-    node->id = ir->node_count++;
+    ir->node_count++;
     node->hash = hash;
     node->step = ir->step;
     node->count = key->count;
@@ -187,6 +187,7 @@ void d2s_ir_graph_init(D2sIrGraph *ir, D2sArena *arena, bool rewrite)
     ir->yes = d2s_ir_leaf(ir, D2S_IR_BOOLEAN, D2S_TYPE_BOOLEAN, true, (D2sStr){0});
     ir->no = d2s_ir_leaf(ir, D2S_IR_BOOLEAN, D2S_TYPE_BOOLEAN, false, (D2sStr){0});
     ir->empty = d2s_ir_leaf(ir, D2S_IR_STRING, D2S_TYPE_VARCHAR, 0, D2S_STR(""));
+    ir->no_text = d2s_ir_null(ir, D2S_TYPE_VARCHAR);
 }
 
 D2sIr *d2s_ir_null(D2sIrGraph *ir, D2sIrType type)
@@ -204,11 +205,6 @@ D2sIr *d2s_ir_double(D2sIrGraph *ir, double value)
     int64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return d2s_ir_leaf(ir, D2S_IR_DOUBLE, D2S_TYPE_DOUBLE, bits, (D2sStr){0});
-}
-
-D2sIr *d2s_ir_string(D2sIrGraph *ir, D2sStr text)
-{
-    return text.len ? d2s_ir_leaf(ir, D2S_IR_STRING, D2S_TYPE_VARCHAR, 0, text) : ir->empty;
 }
 
 D2sIr *d2s_ir_parameter(D2sIrGraph *ir, const char *name, D2sIrType type)

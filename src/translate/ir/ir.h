@@ -81,17 +81,17 @@ typedef struct {
 struct D2sIr {
     D2sIrOp op;
     D2sIrType type;
-    uint32_t id, hash;
-    uint32_t step;       /* the script's step that first needed it */
-    uint32_t size;       /* about the characters of its text, written out in full */
-    uint32_t height;     /* of that tree */
-    uint32_t count;      /* of `args` */
-    uint32_t slot;       /* an INPUT's place among the plan's inputs, from 1; a key's in a table */
-    uint32_t holder;     /* the scheduler's: its field, if the pipeline's contents agree */
-    uint64_t parameters; /* bit N: it reads the lambda parameter at level N */
-    uint8_t splits;      /* bit N: it reads the index of split N */
+    uint32_t hash;
+    uint32_t step;   /* the script's step that first needed it */
+    uint32_t size;   /* about the characters of its text, written out in full */
+    uint32_t height; /* of that tree */
+    uint32_t count;  /* of `args` */
+    uint32_t slot;   /* an INPUT's place among the plan's inputs, from 1; a key's in a table */
+    uint32_t holder; /* the scheduler's: its field, if the pipeline's contents agree */
+    uint8_t splits;  /* bit N: it reads the index of split N */
     uint8_t traits;
-    bool may_fail; /* lowering has ruled that out, but only where it is reached */
+    bool may_fail;       /* lowering has ruled that out, but only where it is reached */
+    uint64_t parameters; /* bit N: it reads the lambda parameter at level N */
     D2sIrFacts facts;
     union {
         int64_t integer; /* also a boolean, a parameter's level and a split's number */
@@ -135,7 +135,7 @@ typedef struct {
     D2S_LIST(D2sIrUndo) trail;
     uint32_t quantified_levels;
     uint32_t marks; /* handed out to walks so far */
-    D2sIr *yes, *no, *empty;
+    D2sIr *yes, *no, *empty, *no_text;
 } D2sIrGraph;
 
 void d2s_ir_graph_init(D2sIrGraph *ir, D2sArena *arena, bool rewrite);
@@ -144,8 +144,12 @@ D2sIr *d2s_ir_leaf(D2sIrGraph *ir, D2sIrOp op, D2sIrType type, int64_t number, D
 D2sIr *d2s_ir_null(D2sIrGraph *ir, D2sIrType type);
 D2sIr *d2s_ir_integer(D2sIrGraph *ir, int64_t value);
 D2sIr *d2s_ir_double(D2sIrGraph *ir, double value);
+
 /* `text` must live as long as the graph. */
-D2sIr *d2s_ir_string(D2sIrGraph *ir, D2sStr text);
+static inline D2sIr *d2s_ir_string(D2sIrGraph *ir, D2sStr text)
+{
+    return text.len ? d2s_ir_leaf(ir, D2S_IR_STRING, D2S_TYPE_VARCHAR, 0, text) : ir->empty;
+}
 
 /* The rewritten form of an operation. `type` matters only to a cast. */
 D2sIr *d2s_ir_make(D2sIrGraph *ir, D2sIrOp op, D2sIrType type, D2sIr *const *args, uint32_t count);

@@ -57,7 +57,8 @@ static D2sIr *copy(Quantifier *quantifier, D2sIr *node)
         !node->parameters && node->op != D2S_IR_LAMBDA && has_spare_level(ir)) {
         D2sIr *name = new_parameter(ir, "x", node->type);
         D2S_PUSH(ir->arena, &quantifier->names, name);
-        D2S_PUSH(ir->arena, &quantifier->names, result);
+        /* It is now computed ahead of its guards, where a failure would fail the whole question. */
+        D2S_PUSH(ir->arena, &quantifier->names, result->may_fail ? IR(TRY, result) : result);
         result = name;
     }
     g_hash_table_insert(quantifier->copies, node, result);

@@ -24,7 +24,7 @@
 #define TEXTF(...) STR(d2s_str_printf((GRAPH)->arena, __VA_ARGS__))
 #define INT(value) d2s_ir_integer(GRAPH, value)
 #define REAL(value) d2s_ir_double(GRAPH, value)
-#define NO_TEXT d2s_ir_null(GRAPH, D2S_TYPE_VARCHAR)
+#define NO_TEXT ((GRAPH)->no_text)
 #define YES ((GRAPH)->yes)
 #define NO ((GRAPH)->no)
 #define EMPTY_MAP(type) d2s_ir_leaf(GRAPH, D2S_IR_EMPTY_MAP, type, 0, (D2sStr){0})

@@ -76,6 +76,7 @@ void d2s_lower_check_size(D2sLower *lw)
         {lw->exits.count, MOST_OUTPUTS, "outputs"},
         {lw->aborts.count, MOST_LATE_ERRORS, "places that can raise after an output or a split"},
     };
+#pragma GCC unroll 5
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
         if (limits[i].used > limits[i].most) {
             lw->is_abandoned = true;

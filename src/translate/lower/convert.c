@@ -153,7 +153,8 @@ D2sIr *d2s_term_truth(D2sLower *lw, D2sTerm term)
             continue;
         if (truth != NO)
             truth = IR(AND, d2s_term_is_none(lw, d2s_term_of_kind(kind, term.as[kind])), truth);
-        truth = IR(OR, truth_of_kind(lw, &term, kind), truth);
+        D2sIr *own = truth_of_kind(lw, &term, kind);
+        truth = truth == NO ? d2s_facts_settle(GRAPH, own) : IR(OR, own, truth);
     }
     return truth;
 }

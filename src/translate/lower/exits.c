@@ -151,14 +151,15 @@ static D2sIr *without_assigned(D2sLower *lw, D2sIr *additions, D2sHistory *histo
                                const D2sAssigned *fields)
 {
     D2sIr *key = PARAMETER("k", D2S_TYPE_VARCHAR), *value = PARAMETER("v", D2S_TYPE_VARCHAR);
-    D2sIrList clashes = {0};
+    D2sIrList args = {0};
+    D2S_PUSH(lw->arena, &args, key);
     for (uint32_t i = 0; i < lw->fields.count; i++)
         if (fields[i].text && d2s_others_may_add(history, lw->plan.inputs.items[i]->text))
-            D2S_PUSH(lw->arena, &clashes, IR(EQ, key, STR(lw->plan.inputs.items[i]->text)));
-    D2sIr *is_free = LAMBDA(key, value,
-                            clashes.count == 1 ? IR(NE, key, clashes.items[0]->args[1])
-                                               : IR(NOT, IR_LIST(OR, clashes)));
-    return clashes.count ? d2s_map_filtered(lw, additions, is_free) : additions;
+            D2S_PUSH(lw->arena, &args, STR(lw->plan.inputs.items[i]->text));
+    D2sIr *is_free = args.count > 2    ? IR(NOT, IR_LIST(IN, args))
+                     : args.count == 2 ? IR_LIST(NE, args)
+                                       : YES;
+    return d2s_map_filtered(lw, additions, LAMBDA(key, value, is_free));
 }
 
 static void gather(GHashTable *nodes, D2sIr *node)

@@ -1,3 +1,4 @@
+#include "codec/lanes.h"
 #include "translate/lower/lower.h"
 #include "translate/rewrite/rewrite.h"
 
@@ -26,10 +27,8 @@ static void check_name(D2sLower *lw, D2sStr name)
         d2s_lower_refuse(lw, "Give the field another name.",
                          "names that begin with " D2S_SCRATCH_PREFIX
                          " are kept for scratch fields");
-    bool is_printable = name.len > 0 && d2s_str_find(name, D2S_STR("${"), 0) < 0;
-    for (size_t i = 0; i < name.len; i++)
-        is_printable &= !g_ascii_iscntrl(name.ptr[i]);
-    if (!is_printable)
+    if (!name.len || d2s_lanes_has(name, d2s_lanes_control) ||
+        d2s_str_find(name, D2S_STR("${"), 0) >= 0)
         d2s_lower_refuse(lw, "Give the field another name.",
                          "SPL cannot write a name that is empty or holds a control character");
 }
@@ -108,11 +107,16 @@ void d2s_field_put(D2sLower *lw, D2sStr name, D2sIr *text)
     put(lw, slot_of(lw, name), text);
 }
 
+static bool may_fill_empty(const D2sIr *old, D2sDslMode mode)
+{
+    return mode.if_empty && !(old->traits & D2S_TRAIT_NOT_EMPTY);
+}
+
 static D2sIr *mode_allows(D2sLower *lw, D2sIr *old, D2sDslMode mode)
 {
     if (mode.if_filled)
         return YES;
-    if (!mode.if_empty || (old->traits & D2S_TRAIT_NOT_EMPTY))
+    if (!may_fill_empty(old, mode))
         return ABSENT(old);
     return IR(EQ, IR(COALESCE, old, TEXT("")), TEXT(""));
 }
@@ -149,12 +153,13 @@ D2sIr *d2s_field_after_write(D2sLower *lw, D2sIr *old, D2sIr *text, D2sDslMode m
     mode.skips_empty &= !(text->traits & D2S_TRAIT_NOT_EMPTY);
     if (GRAPH->rewrite && mode.if_empty && !mode.if_filled && is_filled_in_turn(lw, old))
         return filled_again(lw, old, text, mode.skips_empty);
-    D2sIr *allowed = mode_allows(lw, old, mode);
-    if (mode.skips_empty)
+    if (mode.skips_empty) {
+        D2sIr *allowed = mode_allows(lw, old, mode);
         return IR(IF, IR(AND, allowed, IR(NE, text, TEXT(""))), text, old);
-    if (allowed == YES)
+    }
+    if (mode.if_filled)
         return IR(COALESCE, text, old);
-    if (allowed == ABSENT(old))
+    if (!may_fill_empty(old, mode))
         return IR(COALESCE, old, text);
     return IR(IF, IR(NE, old, TEXT("")), old, IR(COALESCE, text, old));
 }

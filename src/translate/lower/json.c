@@ -115,7 +115,7 @@ D2sIr *d2s_json_member(D2sLower *lw, D2sIr *json, D2sStr key)
     bool is_bare = key.len > 0, is_quotable = key.len > 0, is_number = true;
     for (size_t i = 0; i < key.len; i++) {
         is_bare &= g_ascii_isalnum(key.ptr[i]) || key.ptr[i] == '_';
-        is_quotable &= !g_ascii_iscntrl(key.ptr[i]) && !strchr("\"\\", key.ptr[i]);
+        is_quotable &= !g_ascii_iscntrl(key.ptr[i]) && !d2s_byte_is_among(key.ptr[i], "\"\\");
         is_number &= g_ascii_isdigit(key.ptr[i]) || key.ptr[i] == '-' || key.ptr[i] == '+';
     }
     /* A path would take a number for an array's index too. */

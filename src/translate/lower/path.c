@@ -41,19 +41,23 @@ static void add_abort(D2sLower *lw, D2sIr *condition, bool is_guard)
 
 void d2s_path_require(D2sLower *lw, D2sIr *condition)
 {
-    if (d2s_path_is_dead(lw) || d2s_facts_truth(condition) == D2S_YES)
-        return;
     /* Until something has left or been split, to raise is only to be dropped. */
-    if (lw->exits.count || lw->plan.splits.count)
+    if ((lw->exits.count || lw->plan.splits.count) && !d2s_path_is_dead(lw) &&
+        d2s_facts_truth(condition) != D2S_YES)
         add_abort(lw, UNLESS(condition), false);
     take_turn(lw, condition, D2S_TURN_RAISE, false);
 }
 
+/* Every log has a time; reading it has stated that as a condition. */
+static bool hangs_on_time(D2sIr *value)
+{
+    const D2sIr *source = d2s_facts_null_source(value);
+    return source->op == D2S_IR_INPUT && d2s_str_is(source->text, D2S_FIELD_TIME);
+}
+
 D2sIr *d2s_path_require_present(D2sLower *lw, D2sIr *value)
 {
-    D2sIr *source = d2s_facts_null_source(value);
-    /* Every log has a time; reading it has stated that as a condition. */
-    if (source->op != D2S_IR_INPUT || !d2s_str_is(source->text, D2S_FIELD_TIME))
+    if (!d2s_facts_present(value) && !hangs_on_time(value))
         d2s_path_require(lw, PRESENT(value));
     d2s_facts_assume_present(GRAPH, value);
     return d2s_facts_narrow(GRAPH, value);

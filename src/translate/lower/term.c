@@ -20,7 +20,7 @@ D2sIr *d2s_term_holds(D2sLower *lw, D2sIr *boolean)
     D2sIr *condition = boolean->args[0], *then = d2s_term_holds(lw, boolean->args[1]);
     D2sIr *otherwise = d2s_term_holds(lw, boolean->args[2]);
     if (then == YES)
-        return IR(OR, condition, otherwise);
+        return otherwise == NO ? d2s_facts_settle(GRAPH, condition) : IR(OR, condition, otherwise);
     if (d2s_facts_truth(otherwise) == D2S_NO)
         return IR(AND, condition, then);
     if (d2s_facts_truth(then) == D2S_NO)

@@ -3,14 +3,6 @@
 #include "dsl/regex_match.h"
 #include "translate/regex/work.h"
 
-bool d2s_regex_is_literal(D2sStr pattern)
-{
-    for (size_t i = 0; i < pattern.len; i++)
-        if (pattern.ptr[i] && strchr("\\.^$*+?{[|()", pattern.ptr[i]))
-            return false;
-    return true;
-}
-
 /* A spelling is one way through the regex, as UTF-8 with these bytes, which UTF-8 lacks. */
 #define ANY_RUN "\xFF"
 #define LINE_RUN "\xFE" /* .* where the text may hold a newline */

@@ -3,9 +3,6 @@
 
 #include "dsl/regex.h"
 
-/* Whether `pattern` has no special character, and so stands for itself. It spares a parse. */
-bool d2s_regex_is_literal(D2sStr pattern);
-
 /* Literal parts with any run of characters between each two: one part is an exact text. */
 typedef D2S_LIST(D2sStr) D2sWildcard;
 typedef D2S_LIST(D2sWildcard) D2sWildcards;

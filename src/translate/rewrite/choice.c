@@ -21,14 +21,17 @@ D2sIr *d2s_rewrite_settle_choice(D2sIrGraph *ir, const D2sIrCall *call)
     return NULL;
 }
 
-static bool add_candidate(D2sIrGraph *ir, D2sIrList *candidates, D2sIr *value)
+/* Returns: false if the latest candidate is never NULL, so that no other is reached. */
+static inline bool add_candidate(D2sIrGraph *ir, D2sIrList *candidates, D2sIr *value)
 {
+    if (candidates->count && d2s_facts_present(candidates->items[candidates->count - 1]))
+        return false;
     for (uint32_t i = 0; i < candidates->count; i++)
         if (candidates->items[i] == value)
             return true;
     if (!d2s_facts_absent(value))
         D2S_PUSH(ir->arena, candidates, value);
-    return !d2s_facts_present(value);
+    return true;
 }
 
 /* Drops operands that are NULL, repeated or never reached. */
@@ -37,7 +40,8 @@ D2sIr *d2s_rewrite_settle_coalesce(D2sIrGraph *ir, const D2sIrCall *call)
     enum {
         LONGEST_MERGED = 80 /* a longer one may be worth sharing */
     };
-    D2sIrList candidates = {0};
+    D2sIr *few[4];
+    D2sIrList candidates = D2S_LIST_ON(few);
     bool open = true, changed = false;
     for (uint32_t i = 0; open && i < call->count; i++) {
         D2sIr *arg = call->args[i];

@@ -90,7 +90,7 @@ static D2sIr *fold_case(D2sIrGraph *ir, D2sIrOp op, D2sStr text)
     return STR(((D2sStr){changed, text.len}));
 }
 
-static D2sIr *fold_operation(D2sIrGraph *ir, const D2sIrCall *call)
+static G_NO_INLINE D2sIr *fold_operation(D2sIrGraph *ir, const D2sIrCall *call)
 {
     D2sIr *const *args = call->args;
     switch (call->op) {
@@ -124,10 +124,13 @@ static D2sIr *fold_operation(D2sIrGraph *ir, const D2sIrCall *call)
     }
 }
 
+D2sIr *d2s_rewrite_settle_null_test(D2sIrGraph *ir, const D2sIrCall *call)
+{
+    return d2s_facts_absent(call->args[0]) ? YES : d2s_facts_present(call->args[0]) ? NO : NULL;
+}
+
 D2sIr *d2s_rewrite_fold_constants(D2sIrGraph *ir, const D2sIrCall *call)
 {
-    if (call->op == D2S_IR_IS_NULL)
-        return d2s_facts_absent(call->args[0]) ? YES : d2s_facts_present(call->args[0]) ? NO : NULL;
     if (!(d2s_ir_ops[call->op].behaviour & D2S_OP_STRICT))
         return NULL;
     bool all_constant = true;

@@ -135,7 +135,8 @@ static D2sIr *without_settled(D2sIrGraph *ir, D2sIr *operand)
 
 D2sIr *d2s_rewrite_flatten_junction(D2sIrGraph *ir, const D2sIrCall *call)
 {
-    D2sIrList operands = {0};
+    D2sIr *few[8];
+    D2sIrList operands = D2S_LIST_ON(few);
     uint32_t mark = d2s_facts_mark(ir);
     bool open = true;
     for (uint32_t i = 0; open && i < call->count; i++)

@@ -1,44 +1,38 @@
 /* Which rewrites each operation is offered, in order. */
 #include "translate/rewrite/rewrite.h"
 
-enum {
-    MOST_RULES = 3
-};
-
-typedef struct {
-    D2sRewrite *always;
-    D2sRewrite *optional[MOST_RULES];
-} Rules;
-
-static const Rules rules[] = {
-    [D2S_IR_AND] = {d2s_rewrite_flatten_junction},
-    [D2S_IR_OR] = {d2s_rewrite_flatten_junction},
-    [D2S_IR_IS_NULL] = {NULL, {d2s_rewrite_test_null_at_source}},
-    [D2S_IR_EQ] = {NULL, {d2s_rewrite_compare_choice, d2s_rewrite_compare_as_numbers}},
-    [D2S_IR_NE] = {NULL, {d2s_rewrite_compare_choice, d2s_rewrite_compare_as_numbers}},
-    [D2S_IR_IF] = {d2s_rewrite_settle_choice,
-                   {d2s_rewrite_choice_to_coalesce, d2s_rewrite_merge_choices,
-                    d2s_rewrite_keep_typed}},
-    [D2S_IR_COALESCE] = {d2s_rewrite_settle_coalesce,
-                         {d2s_rewrite_keep_typed, d2s_rewrite_default_as_else}},
-    [D2S_IR_CAST] = {NULL, {d2s_rewrite_drop_cast}},
-    [D2S_IR_TEXT_TO_INT] = {NULL, {d2s_rewrite_drop_cast}},
-    [D2S_IR_TEXT_TO_FLOAT] = {NULL, {d2s_rewrite_drop_cast}},
-    [D2S_IR_ADD] = {d2s_rewrite_widen_integers, {d2s_rewrite_drop_neutral}},
-    [D2S_IR_SUBTRACT] = {d2s_rewrite_widen_integers, {d2s_rewrite_drop_neutral}},
-    [D2S_IR_MULTIPLY] = {d2s_rewrite_widen_integers, {d2s_rewrite_drop_neutral}},
-    [D2S_IR_CONCAT] = {d2s_rewrite_flatten_concat},
-};
+#define ALWAYS(rule) d2s_rewrite_##rule(ir, call)
+#define OPTIONAL(rule) (ir->rewrite ? ALWAYS(rule) : NULL)
 
 D2sIr *d2s_rewrite(D2sIrGraph *ir, const D2sIrCall *call)
 {
-    D2sIr *result = d2s_rewrite_fold_constants(ir, call);
-    if (result || call->op >= G_N_ELEMENTS(rules))
-        return result;
-    const Rules *offered = &rules[call->op];
-    if (offered->always)
-        result = offered->always(ir, call);
-    for (int i = 0; !result && ir->rewrite && i < MOST_RULES && offered->optional[i]; i++)
-        result = offered->optional[i](ir, call);
-    return result;
+    // clang-format off
+    switch (call->op) {
+    case D2S_IR_AND:
+    case D2S_IR_OR:
+        return ALWAYS(flatten_junction);
+    case D2S_IR_IS_NULL:
+        return ALWAYS(settle_null_test) ?: OPTIONAL(test_null_at_source);
+    case D2S_IR_EQ:
+    case D2S_IR_NE:
+        return ALWAYS(fold_constants) ?: OPTIONAL(compare_choice) ?: OPTIONAL(compare_as_numbers);
+    case D2S_IR_IF:
+        return ALWAYS(settle_choice) ?: OPTIONAL(choice_to_coalesce) ?: OPTIONAL(merge_choices)
+            ?: OPTIONAL(keep_typed);
+    case D2S_IR_COALESCE:
+        return ALWAYS(settle_coalesce) ?: OPTIONAL(keep_typed) ?: OPTIONAL(default_as_else);
+    case D2S_IR_CAST:
+    case D2S_IR_TEXT_TO_INT:
+    case D2S_IR_TEXT_TO_FLOAT:
+        return ALWAYS(fold_constants) ?: OPTIONAL(drop_cast);
+    case D2S_IR_ADD:
+    case D2S_IR_SUBTRACT:
+    case D2S_IR_MULTIPLY:
+        return ALWAYS(fold_constants) ?: ALWAYS(widen_integers) ?: OPTIONAL(drop_neutral);
+    case D2S_IR_CONCAT:
+        return ALWAYS(fold_constants) ?: ALWAYS(flatten_concat);
+    default:
+        return ALWAYS(fold_constants);
+    }
+    // clang-format on
 }

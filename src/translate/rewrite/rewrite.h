@@ -9,8 +9,9 @@ typedef D2sIr *D2sRewrite(D2sIrGraph *ir, const D2sIrCall *call);
 D2sRewrite d2s_rewrite;
 
 /* These run even with rewrites off, since lowering needs constants and dead branches known. */
-D2sRewrite d2s_rewrite_fold_constants, d2s_rewrite_flatten_junction, d2s_rewrite_settle_choice,
-    d2s_rewrite_settle_coalesce, d2s_rewrite_widen_integers, d2s_rewrite_flatten_concat;
+D2sRewrite d2s_rewrite_fold_constants, d2s_rewrite_settle_null_test, d2s_rewrite_flatten_junction,
+    d2s_rewrite_settle_choice, d2s_rewrite_settle_coalesce, d2s_rewrite_widen_integers,
+    d2s_rewrite_flatten_concat;
 
 /* logic.c */
 D2sRewrite d2s_rewrite_test_null_at_source, d2s_rewrite_compare_choice;

@@ -82,7 +82,8 @@ static void add_output(D2sScheduler *s, D2sPipeline *pipeline, const D2sWay *way
     D2sIrList conditions = d2s_ways_simplified(s, pipeline, way->conditions);
     for (uint32_t i = 0; i < way->conditions.count; i++)
         d2s_facts_assume(GRAPH, way->conditions.items[i], true);
-    d2s_leave(s, pipeline, way->output, conditions);
+    s->result.least_stages += (conditions.count > 0) + (way->wants.additions ? 2 : 0);
+    d2s_leave(s, pipeline, way, conditions);
     D2sSplStatement *statement = pipeline->statement;
     D2S_PUSH(s->arena, &s->result.script.statements, statement);
     if (!way->data_set.len) {
@@ -167,9 +168,9 @@ static bool is_hopeless(D2sScheduler *s)
     return length > D2S_BYTES_MOST;
 }
 
-D2sSchedule d2s_schedule(D2sIrGraph *ir, const D2sPlan *plan, D2sStyle style)
+D2sSchedule d2s_schedule(D2sIrGraph *ir, const D2sPlan *plan, D2sStyle style, uint32_t most_stages)
 {
-    D2sScheduler scheduler = {ir->arena, ir, plan, style}, *s = &scheduler;
+    D2sScheduler scheduler = {ir->arena, ir, plan, style, most_stages}, *s = &scheduler;
     Walker walker = {s};
     D2sPipeline pipeline = {new_statement(s, (D2sStr){0})};
     for (uint32_t slot = 0; slot < plan->inputs.count; slot++) {
@@ -183,6 +184,7 @@ D2sSchedule d2s_schedule(D2sIrGraph *ir, const D2sPlan *plan, D2sStyle style)
     for (uint32_t i = 0; i < count; i++) {
         const D2sOutput *output = plan->outputs.count ? &plan->outputs.items[i] : &nothing;
         ways[i].output = output;
+        ways[i].wants = d2s_wants_of(s, output);
         for (uint32_t j = 0; j < output->conditions.count; j++)
             D2S_PUSH(s->arena, &ways[i].conditions, output->conditions.items[j]);
         if (output->destination.len)

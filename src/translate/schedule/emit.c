@@ -5,52 +5,73 @@
 #include "translate/schedule/scheduler.h"
 
 enum {
-    MOST_JOINED = 200, /* Presto takes 254 arguments */
+    WIDEST_WORD = 1000, /* as far as the printer need know */
+    MOST_JOINED = 200,  /* Presto takes 254 arguments */
     DECIMAL_DIGITS = 38,
     DECIMAL_PLACES = 20,
 };
 
 static inline const D2sSplExpr *emit(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node);
 
-static inline D2sSplExpr *new_expr(D2sScheduler *s, D2sSplExprKind kind, uint32_t count)
+/* It has room for `most` operands, and none yet. */
+static inline D2sSplExpr *new_expr(D2sScheduler *s, D2sSplExprKind kind, uint32_t most)
 {
-    D2sSplExpr *expr = d2s_arena_alloc(s->arena, sizeof *expr + count * sizeof(D2sSplExpr *));
-    *expr = (D2sSplExpr){kind, count, (const D2sSplExpr **)(expr + 1)};
+    D2sSplExpr *expr = d2s_arena_alloc(s->arena, sizeof *expr + most * sizeof(D2sSplExpr *));
+    *expr = (D2sSplExpr){kind, 0, (const D2sSplExpr **)(expr + 1), .least_width = most ? -1 : 1};
+    return expr;
+}
+
+/* It brings a comma and a space, or the like; a lone operand brings at least a sign. */
+static inline D2sSplExpr *add_operand(D2sSplExpr *expr, const D2sSplExpr *operand)
+{
+    expr->args[expr->count++] = operand;
+    expr->least_width += operand->least_width + 2;
+    return expr;
+}
+
+static inline D2sSplExpr *new_named(D2sScheduler *s, D2sSplExprKind kind, D2sStr text,
+                                    uint32_t most)
+{
+    D2sSplExpr *expr = new_expr(s, kind, most);
+    expr->text = text;
+    expr->least_width = MIN(text.len, WIDEST_WORD) + 2 * (kind == D2S_SPL_EXPR_STRING);
     return expr;
 }
 
 const D2sSplExpr *d2s_emit_word(D2sScheduler *s, D2sSplExprKind kind, D2sStr text)
 {
-    D2sSplExpr *expr = new_expr(s, kind, 0);
-    expr->text = text;
-    expr->least_width = MIN(text.len + 2 * (kind == D2S_SPL_EXPR_STRING), UINT16_MAX);
-    return expr;
+    return new_named(s, kind, text, 0);
 }
 
 static D2sSplExpr *around(D2sScheduler *s, D2sSplExprKind kind, const D2sSplExpr *operand)
 {
-    D2sSplExpr *expr = new_expr(s, kind, 1);
-    expr->args[0] = operand;
-    return expr;
+    return add_operand(new_expr(s, kind, 1), operand);
 }
 
-static const D2sSplExpr *call_of(D2sScheduler *s, const char *function, const D2sSplExpr **args,
-                                 uint32_t count)
+static inline D2sSplExpr *new_call(D2sScheduler *s, const char *function, uint32_t most)
 {
-    D2sSplExpr *call = new_expr(s, D2S_SPL_EXPR_CALL, count);
-    call->text = d2s_str(function);
-    for (uint32_t i = 0; i < count; i++)
-        call->args[i] = args[i];
-    return call;
+    return new_named(s, D2S_SPL_EXPR_CALL, d2s_str(function), most);
+}
+
+static inline const D2sSplExpr *call_of(D2sScheduler *s, const char *function,
+                                        const D2sSplExpr *operand)
+{
+    return add_operand(new_call(s, function, 1), operand);
 }
 
 static const D2sSplExpr *joined(D2sScheduler *s, const D2sSplExpr **pieces, uint32_t count)
 {
-    if (count <= MOST_JOINED)
-        return count == 1 ? pieces[0] : call_of(s, "concat", pieces, count);
-    const D2sSplExpr *halves[] = {joined(s, pieces, count / 2),
-                                  joined(s, pieces + count / 2, count - count / 2)};
-    return call_of(s, "concat", halves, 2);
+    if (count == 1)
+        return pieces[0];
+    if (count > MOST_JOINED) {
+        const D2sSplExpr *halves[] = {joined(s, pieces, count / 2),
+                                      joined(s, pieces + count / 2, count - count / 2)};
+        return joined(s, halves, 2);
+    }
+    D2sSplExpr *call = new_call(s, "concat", count);
+    for (uint32_t i = 0; i < count; i++)
+        add_operand(call, pieces[i]);
+    return call;
 }
 
 static const D2sSplExpr *integer(D2sScheduler *s, int64_t value)
@@ -75,8 +96,7 @@ static void add_string(D2sScheduler *s, Exprs *pieces, const D2sIr *string)
             D2S_PUSH(s->arena, pieces,
                      d2s_emit_word(s, D2S_SPL_EXPR_STRING, d2s_str_slice(text, start, i)));
         if (is_control)
-            D2S_PUSH(s->arena, pieces,
-                     call_of(s, "chr", &(const D2sSplExpr *){integer(s, text.ptr[i])}, 1));
+            D2S_PUSH(s->arena, pieces, call_of(s, "chr", integer(s, text.ptr[i])));
         start = is_control ? i + 1 : opens_parameter ? i : start;
     }
     if (start < text.len || text.len == 0)
@@ -84,20 +104,30 @@ static void add_string(D2sScheduler *s, Exprs *pieces, const D2sIr *string)
                  d2s_emit_word(s, D2S_SPL_EXPR_STRING, d2s_str_slice(text, start, text.len)));
 }
 
-static bool is_plain(D2sStr text)
+/* What may keep a text from standing between quotes as it is. */
+static inline D2sLaneTest is_special(D2sLanes bytes)
 {
-    size_t i = 0;
-    for (; i + sizeof(D2sLanes) <= text.len; i += sizeof(D2sLanes)) {
-        D2sLanes lanes = d2s_lanes_load(text.ptr + i);
-        if (d2s_lanes_any((lanes < ' ') | (lanes == 0x7F) | (lanes == '$')))
-            break;
+    return d2s_lanes_control(bytes) | (bytes == '\'');
+}
+
+static inline D2sLaneTest is_dollar(D2sLanes bytes)
+{
+    return bytes == '$';
+}
+
+static G_NO_INLINE const D2sSplExpr *emit_string(D2sScheduler *s, const D2sIr *node)
+{
+    D2sStr text = node->text;
+    if (d2s_lanes_has(text, is_special) ||
+        (d2s_lanes_has(d2s_str_slice(text, 0, text.len - (text.len > 0)), is_dollar) &&
+         d2s_str_find(text, D2S_STR("${"), 0) >= 0)) {
+        Exprs pieces = {0};
+        add_string(s, &pieces, node);
+        return joined(s, pieces.items, pieces.count);
     }
-    for (; i < text.len; i++) {
-        uint8_t byte = text.ptr[i];
-        if (byte < ' ' || byte == '\x7F' || (byte == '{' && i > 0 && text.ptr[i - 1] == '$'))
-            return false;
-    }
-    return true;
+    D2sSplExpr *string = new_named(s, D2S_SPL_EXPR_STRING, text, 0);
+    string->is_bare = true;
+    return string;
 }
 
 static const D2sSplExpr *emit_text(D2sScheduler *s, const D2sPipeline *pipeline,
@@ -141,38 +171,41 @@ static const D2sSplExpr *cast_of(D2sScheduler *s, D2sSplExprKind kind, const D2s
 {
     D2sSplExpr *cast = around(s, kind, operand);
     cast->type = spl_type(s, type);
+    cast->least_width = operand->least_width + strlen("cast( as json)");
     return cast;
 }
 
-static D2sSplExpr *with_operands(D2sScheduler *s, const D2sPipeline *pipeline, D2sSplExprKind kind,
+static inline D2sSplExpr *with_operands(D2sScheduler *s, const D2sPipeline *pipeline,
+                                        D2sSplExpr *expr, D2sIr *const *operands, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        add_operand(expr, emit(s, pipeline, operands[i]));
+    return expr;
+}
+
+static D2sSplExpr *emit_operator(D2sScheduler *s, const D2sPipeline *pipeline, D2sSplExprKind kind,
                                  const D2sIr *node)
 {
-    D2sSplExpr *expr = new_expr(s, kind, node->count);
-    for (uint32_t i = 0; i < node->count; i++)
-        expr->args[i] = emit(s, pipeline, node->args[i]);
-    return expr;
+    return with_operands(s, pipeline, new_expr(s, kind, node->count), node->args, node->count);
 }
 
 static const D2sSplExpr *emit_choice(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
 {
-    Exprs parts = {0};
-    do {
+    uint32_t arms = 1;
+    D2sIr *last = node->args[2];
+    for (; last->op == D2S_IR_IF && d2s_holder(pipeline, last) == D2S_NO_FIELD;
+         last = last->args[2])
+        arms++;
+    D2sSplExpr *choice =
+        arms == 1 ? new_call(s, "if", 3) : new_expr(s, D2S_SPL_EXPR_CASE, 2 * arms + 1);
+    for (; node != last; node = node->args[2]) {
         D2sIr *then = node->args[1];
-        D2S_PUSH(s->arena, &parts, emit(s, pipeline, node->args[0]));
-        D2S_PUSH(s->arena, &parts,
-                 then->op == D2S_IR_NULL && node->args[2]->op != D2S_IR_NULL
-                     ? new_expr(s, D2S_SPL_EXPR_NULL, 0)
-                     : emit(s, pipeline, then));
-        node = node->args[2];
-    } while (node->op == D2S_IR_IF && d2s_holder(pipeline, node) == D2S_NO_FIELD);
-    if (node->op != D2S_IR_NULL)
-        D2S_PUSH(s->arena, &parts, emit(s, pipeline, node));
-    if (parts.count <= 3)
-        return call_of(s, "if", parts.items, parts.count);
-    D2sSplExpr *choice = new_expr(s, D2S_SPL_EXPR_CASE, 0);
-    choice->args = parts.items;
-    choice->count = parts.count;
-    return choice;
+        add_operand(choice, emit(s, pipeline, node->args[0]));
+        add_operand(choice, then->op == D2S_IR_NULL && node->args[2]->op != D2S_IR_NULL
+                                ? new_expr(s, D2S_SPL_EXPR_NULL, 0)
+                                : emit(s, pipeline, then));
+    }
+    return last->op == D2S_IR_NULL ? choice : add_operand(choice, emit(s, pipeline, last));
 }
 
 static void gather_candidates(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node,
@@ -195,12 +228,11 @@ static void gather_candidates(D2sScheduler *s, const D2sPipeline *pipeline, D2sI
 /* One inside another was kept whole in case it got a field. */
 static const D2sSplExpr *emit_coalesce(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
 {
-    D2sIrList candidates = {0};
+    D2sIr *few[8];
+    D2sIrList candidates = D2S_LIST_ON(few);
     gather_candidates(s, pipeline, node, &candidates);
-    D2sSplExpr *call = new_expr(s, D2S_SPL_EXPR_CALL, candidates.count);
-    call->text = d2s_ir_ops[node->op].function;
-    for (uint32_t i = 0; i < candidates.count; i++)
-        call->args[i] = emit(s, pipeline, candidates.items[i]);
+    const D2sSplExpr *call = with_operands(s, pipeline, new_call(s, "coalesce", candidates.count),
+                                           candidates.items, candidates.count);
     return candidates.count == 1 ? call->args[0] : call;
 }
 
@@ -218,11 +250,11 @@ static bool may_fail(const D2sPipeline *pipeline, const D2sIr *node)
 /* NULL counts as false here, but does not stop SPL from going on to the next operand. */
 static const D2sSplExpr *emit_and(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
 {
-    D2sSplExpr *all = with_operands(s, pipeline, D2S_SPL_EXPR_AND, node);
+    D2sSplExpr *all = emit_operator(s, pipeline, D2S_SPL_EXPR_AND, node);
     bool follows_null = false;
     for (uint32_t i = 0; i < node->count && !s->result.is_too_long; i++) {
         if (follows_null && may_fail(pipeline, node->args[i]))
-            all->args[i] = call_of(s, "try", &all->args[i], 1);
+            all->args[i] = call_of(s, "try", all->args[i]);
         follows_null |= !(node->args[i]->traits & D2S_TRAIT_NOT_NULL);
     }
     return all;
@@ -235,9 +267,7 @@ const D2sSplExpr *d2s_emit_where(D2sScheduler *s, const D2sPipeline *pipeline,
         return emit(s, pipeline, conditions->items[0]);
     /* A failure drops the event, as false would. */
     D2sSplExpr *all = new_expr(s, D2S_SPL_EXPR_AND, conditions->count);
-    for (uint32_t i = 0; i < conditions->count; i++)
-        all->args[i] = emit(s, pipeline, conditions->items[i]);
-    return all;
+    return with_operands(s, pipeline, all, conditions->items, conditions->count);
 }
 
 static bool is_taken(const D2sScheduler *s, D2sStr name)
@@ -268,7 +298,7 @@ static const D2sSplExpr *emit_lambda(D2sScheduler *s, const D2sPipeline *pipelin
         s->parameters[parameter->integer] = name;
         s->open_levels |= parameter->parameters;
     }
-    const D2sSplExpr *expr = with_operands(s, pipeline, D2S_SPL_EXPR_LAMBDA, lambda);
+    const D2sSplExpr *expr = emit_operator(s, pipeline, D2S_SPL_EXPR_LAMBDA, lambda);
     for (uint32_t i = count; i-- > 0;)
         s->parameters[lambda->args[i]->integer] = hidden[i];
     s->open_levels = outer_levels;
@@ -292,12 +322,12 @@ static const D2sSplExpr *emit_constant(D2sScheduler *s, const D2sIr *node)
 
 static const D2sSplExpr *emit_call(D2sScheduler *s, const D2sPipeline *pipeline, const D2sIr *node)
 {
-    D2sSplExpr *call = with_operands(s, pipeline, D2S_SPL_EXPR_CALL, node);
-    call->text = d2s_ir_ops[node->op].function;
+    D2sSplExpr *call = new_named(s, D2S_SPL_EXPR_CALL, d2s_ir_ops[node->op].function, node->count);
+    with_operands(s, pipeline, call, node->args, node->count);
     if (node->op == D2S_IR_EMPTY_MAP)
         return cast_of(s, D2S_SPL_EXPR_CAST, call, node->type);
-    const D2sSplExpr *result = call;
-    return d2s_ir_behaves(node, D2S_OP_NEEDS_TRY) ? call_of(s, "try", &result, 1) : result;
+    bool needs_try = d2s_ir_behaves(node, D2S_OP_NEEDS_TRY) && node->op != D2S_IR_TRY;
+    return needs_try ? call_of(s, "try", call) : call;
 }
 
 static D2sSplExprKind operator_of(D2sIrOp op)
@@ -326,32 +356,20 @@ static D2sSplExprKind operator_of(D2sIrOp op)
     return kinds[op];
 }
 
-static uint32_t measure(D2sSplExpr *expr)
-{
-    bool has_text = expr->kind >= D2S_SPL_EXPR_STRING && expr->kind <= D2S_SPL_EXPR_CALL;
-    bool is_cast = expr->kind == D2S_SPL_EXPR_CAST || expr->kind == D2S_SPL_EXPR_TRY_CAST;
-    size_t width = has_text  ? expr->text.len + 2 * (expr->kind != D2S_SPL_EXPR_NAME)
-                   : is_cast ? strlen("cast( as json)")
-                             : 1;
-    for (uint32_t i = 0; i < expr->count; i++) {
-        D2sSplExpr *operand = (D2sSplExpr *)expr->args[i];
-        width += (operand->least_width ? operand->least_width : measure(operand)) +
-                 (i ? strlen(", ") : 0);
-    }
-    return expr->least_width = MIN(width, UINT16_MAX);
-}
-
 static const D2sSplExpr *add_reference(D2sScheduler *s, uint32_t field)
 {
     while (s->references.count <= field)
         D2S_PUSH(s->arena, &s->references, NULL);
-    D2sSplExpr *name = (D2sSplExpr *)d2s_emit_word(s, D2S_SPL_EXPR_NAME, s->names.items[field]);
+    D2sSplExpr *name = new_named(s, D2S_SPL_EXPR_NAME, s->names.items[field], 0);
     name->is_bare = d2s_spl_name_can_be_bare(name->text);
     return s->references.items[field] = name;
 }
 
-static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline, D2sIr *node)
+static G_NO_INLINE const D2sSplExpr *emit_value(D2sScheduler *s, const D2sPipeline *pipeline,
+                                                D2sIr *node)
 {
+    if (s->result.is_too_long)
+        return new_expr(s, D2S_SPL_EXPR_NULL, 0);
     uint32_t count;
     D2sIr *const *operands = d2s_operands(s, node, &count);
     if (operands != node->args)
@@ -359,13 +377,15 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
     switch (node->op) {
     case D2S_IR_NULL ... D2S_IR_DOUBLE:
         return emit_constant(s, node);
-    case D2S_IR_STRING:
     case D2S_IR_TEMPLATE:
         return emit_text(s, pipeline, &node, 1);
     case D2S_IR_CONCAT:
         return emit_text(s, pipeline, operands, count);
-    case D2S_IR_PARAMETER:
-        return d2s_emit_word(s, D2S_SPL_EXPR_NAME, s->parameters[node->integer]);
+    case D2S_IR_PARAMETER: {
+        D2sSplExpr *name = new_named(s, D2S_SPL_EXPR_NAME, s->parameters[node->integer], 0);
+        name->is_bare = name->text.len == 1; /* no letter is reserved */
+        return name;
+    }
     case D2S_IR_LAMBDA:
         return emit_lambda(s, pipeline, node);
     case D2S_IR_IF:
@@ -375,8 +395,8 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
     case D2S_IR_COALESCE:
         return emit_coalesce(s, pipeline, node);
     case D2S_IR_NOT_TRUE: {
-        const D2sSplExpr *args[] = {emit(s, pipeline, operands[0]), emit_constant(s, NO)};
-        return around(s, D2S_SPL_EXPR_NOT, call_of(s, "coalesce", args, 2));
+        D2sSplExpr *call = add_operand(new_call(s, "coalesce", 2), emit(s, pipeline, operands[0]));
+        return around(s, D2S_SPL_EXPR_NOT, add_operand(call, emit_constant(s, NO)));
     }
     case D2S_IR_CAST:
     case D2S_IR_TRY_CAST:
@@ -384,23 +404,13 @@ static const D2sSplExpr *emit_node(D2sScheduler *s, const D2sPipeline *pipeline,
                        emit(s, pipeline, operands[0]), node->type);
     case D2S_IR_HOLE: {
         const D2sSplExpr *place = d2s_emit_word(s, D2S_SPL_EXPR_STRING, node->text);
-        return call_of(s, d2s_ir_ops[node->op].function.ptr, &place, 1);
+        return call_of(s, d2s_ir_ops[node->op].function.ptr, place);
     }
     default:
         return d2s_ir_ops[node->op].function.len
                    ? emit_call(s, pipeline, node)
-                   : with_operands(s, pipeline, operator_of(node->op), node);
+                   : emit_operator(s, pipeline, operator_of(node->op), node);
     }
-}
-
-static G_NO_INLINE const D2sSplExpr *emit_value(D2sScheduler *s, const D2sPipeline *pipeline,
-                                                D2sIr *node)
-{
-    if (s->result.is_too_long)
-        return new_expr(s, D2S_SPL_EXPR_NULL, 0);
-    D2sSplExpr *expr = (D2sSplExpr *)emit_node(s, pipeline, node);
-    measure(expr);
-    return expr;
 }
 
 /* Half of all operands are fields or plain strings. */
@@ -412,8 +422,8 @@ static inline const D2sSplExpr *emit(D2sScheduler *s, const D2sPipeline *pipelin
         return field < s->references.count && s->references.items[field]
                    ? s->references.items[field]
                    : add_reference(s, field);
-    if (node->op == D2S_IR_STRING && is_plain(node->text))
-        return d2s_emit_word(s, D2S_SPL_EXPR_STRING, node->text);
+    if (node->op == D2S_IR_STRING && !s->result.is_too_long)
+        return emit_string(s, node);
     return emit_value(s, pipeline, node);
 }
 

@@ -18,12 +18,9 @@ static bool is_time_or_nothing(const D2sIr *value, const D2sIr *time)
     return value == time || value->op == D2S_IR_NULL;
 }
 
-D2sIr *d2s_wanted_value(D2sScheduler *s, const D2sPipeline *pipeline, const D2sOutput *output,
-                        uint32_t slot)
+static D2sIr *typed_value(D2sScheduler *s, uint32_t slot, D2sIr *text)
 {
-    D2sIr *text = output->fields[slot].text, *input = s->plan->inputs.items[slot];
-    if (!text || text->op == D2S_IR_NULL)
-        return NULL;
+    D2sIr *input = s->plan->inputs.items[slot];
     D2sIr *number = d2s_rewrite_typed_source(text);
     /* The tags that choose a destination must be text. */
     if (number && d2s_str_starts_with(s->names.items[slot], D2S_STR("__tag__:__sls_etl_output_")))
@@ -37,10 +34,10 @@ D2sIr *d2s_wanted_value(D2sScheduler *s, const D2sPipeline *pipeline, const D2sO
                          input};
         value = d2s_ir_plain(GRAPH, &(D2sIrCall){D2S_IR_COALESCE, input->type, args, 2});
     }
-    return value == pipeline->contents.items[slot] ? NULL : value;
+    return value;
 }
 
-D2sIr *d2s_wanted_additions(D2sScheduler *s, const D2sOutput *output)
+static D2sIr *additions_text(D2sScheduler *s, const D2sOutput *output)
 {
     if (!output->rest.additions)
         return NULL;
@@ -48,6 +45,21 @@ D2sIr *d2s_wanted_additions(D2sScheduler *s, const D2sOutput *output)
         d2s_ir_plain(GRAPH, &(D2sIrCall){D2S_IR_CAST, D2S_TYPE_JSON, &output->rest.additions, 1});
     return HINT(d2s_ir_plain(GRAPH, &(D2sIrCall){D2S_IR_JSON_FORMAT, D2S_TYPE_VARCHAR, &json, 1}),
                 "more");
+}
+
+D2sWants d2s_wants_of(D2sScheduler *s, const D2sOutput *output)
+{
+    D2sWants wants = {D2S_NEW(s->arena, D2sIr *, s->plan->inputs.count),
+                      .additions = additions_text(s, output)};
+    D2sWrites *writes = &wants.writes;
+    writes->items = d2s_arena_alloc(s->arena, s->plan->inputs.count * sizeof *writes->items);
+    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++) {
+        const D2sAssigned *field = &output->fields[slot];
+        if (field->text && field->text->op != D2S_IR_NULL &&
+            (wants.values[slot] = typed_value(s, slot, field->text)))
+            writes->items[writes->count++] = (D2sWrite){slot, wants.values[slot], field->step};
+    }
+    return wants;
 }
 
 bool d2s_may_move(const D2sPipeline *pipeline, uint32_t field, const D2sIr *value)
@@ -261,22 +273,37 @@ static void add_removals(Leaver *leaver, D2sStr additions)
     add_project_away(leaver, &leaver->gone, &leaver->patterns);
 }
 
-void d2s_leave(D2sScheduler *s, D2sPipeline *pipeline, const D2sOutput *output,
-               D2sIrList conditions)
+/* A trunk may have computed them already. */
+static uint32_t field_for_additions(D2sScheduler *s, D2sPipeline *pipeline, const D2sWay *way,
+                                    D2sRun *run)
 {
+    D2sIr *additions = way->wants.additions;
+    if (!additions)
+        return D2S_NO_FIELD;
+    uint32_t field = d2s_holder(pipeline, additions);
+    if (field != D2S_NO_FIELD && field >= s->plan->inputs.count && !is_moved(run, field))
+        return field;
+    field = d2s_new_scratch(s, pipeline, additions->hint);
+    D2S_PUSH(s->arena, &run->writes,
+             (D2sWrite){field, additions, way->output->rest.additions->step});
+    return field;
+}
+
+void d2s_leave(D2sScheduler *s, D2sPipeline *pipeline, const D2sWay *way, D2sIrList conditions)
+{
+    const D2sOutput *output = way->output;
     D2sRun run = {conditions, .is_last = true};
-    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++) {
-        D2sIr *value = d2s_wanted_value(s, pipeline, output, slot);
-        uint32_t from = value ? source_of_move(s, pipeline, output, slot, value) : D2S_NO_FIELD;
+    for (uint32_t i = 0; i < way->wants.writes.count; i++) {
+        const D2sWrite *write = &way->wants.writes.items[i];
+        if (d2s_is_written(pipeline, write))
+            continue;
+        uint32_t from = source_of_move(s, pipeline, output, write->field, write->value);
         if (from != D2S_NO_FIELD && !is_moved(&run, from))
-            D2S_PUSH(s->arena, &run.moves, (D2sMove){slot, from, output->fields[slot].step});
-        else if (value)
-            D2S_PUSH(s->arena, &run.writes, (D2sWrite){slot, value, output->fields[slot].step});
+            D2S_PUSH(s->arena, &run.moves, (D2sMove){write->field, from, write->step});
+        else
+            D2S_PUSH(s->arena, &run.writes, *write);
     }
-    D2sIr *additions = d2s_wanted_additions(s, output);
-    uint32_t added = additions ? d2s_new_scratch(s, pipeline, additions->hint) : D2S_NO_FIELD;
-    if (additions)
-        D2S_PUSH(s->arena, &run.writes, (D2sWrite){added, additions, output->rest.additions->step});
+    uint32_t added = field_for_additions(s, pipeline, way, &run);
     d2s_run_stages(s, pipeline, &run);
     add_renames(s, pipeline, &run);
 
@@ -294,5 +321,5 @@ void d2s_leave(D2sScheduler *s, D2sPipeline *pipeline, const D2sOutput *output,
                                                  : &leaver.kept,
                      s->names.items[field]);
     }
-    add_removals(&leaver, additions ? s->names.items[added] : (D2sStr){0});
+    add_removals(&leaver, added == D2S_NO_FIELD ? (D2sStr){0} : s->names.items[added]);
 }

@@ -53,7 +53,7 @@ D2sSplStage *d2s_add_stage(D2sScheduler *s, D2sPipeline *pipeline, D2sSplInstruc
     D2sSplStage *stage = D2S_NEW(s->arena, D2sSplStage, 1);
     stage->instruction = instruction;
     D2S_PUSH(s->arena, &pipeline->statement->stages, stage);
-    s->result.is_too_long |= ++s->result.stages > 2 * D2S_STAGES_MOST;
+    s->result.is_too_long |= ++s->result.stages > s->most_stages;
     return stage;
 }
 

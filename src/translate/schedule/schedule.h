@@ -27,7 +27,9 @@ typedef struct {
     D2sSplScript script;
     D2S_LIST(D2sAnchor) anchors;
     uint32_t stages;
-    bool is_too_long; /* it was given up, far past the limits */
+    uint32_t
+        least_stages; /* that any style needs: to choose an output, and to add fields by name */
+    bool is_too_long; /* it was given up */
     bool writes_default;
     D2S_LIST(D2sStr) data_sets;
     D2S_LIST(D2sStr) destinations;
@@ -41,7 +43,7 @@ typedef enum {
     D2S_STYLE_FEW_FIELDS,
 } D2sStyle;
 
-D2sSchedule d2s_schedule(D2sIrGraph *ir, const D2sPlan *plan, D2sStyle style);
+D2sSchedule d2s_schedule(D2sIrGraph *ir, const D2sPlan *plan, D2sStyle style, uint32_t most_stages);
 
 /* Puts each of the script's comments above the work of the step that it speaks of. */
 void d2s_schedule_comments(D2sArena *arena, D2sSchedule *schedule, const D2sDslScript *script);

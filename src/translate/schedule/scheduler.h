@@ -16,7 +16,25 @@ typedef struct {
     uint32_t step;
 } D2sWrite;
 
+typedef D2S_LIST(D2sWrite) D2sWrites;
+
+/* What an output's fields must be given, typed where that prints the same. */
+typedef struct {
+    D2sIr **values;   /* by slot; no node for nothing */
+    D2sWrites writes; /* the same, in that order */
+    D2sIr *additions; /* as JSON text; or no node */
+} D2sWants;
+
+/* An output, and those of its conditions that are still to be tested. */
+typedef struct {
+    const D2sOutput *output;
+    D2sWants wants;
+    D2sIrList conditions;
+    D2sStr data_set;
+} D2sWay;
+
 typedef struct D2sNote {
+    D2sIr *node;
     D2sIr *spelling;  /* in SPL's own functions, for an operation that is Python's */
     uint32_t written; /* a mark, for what a trunk is about to write */
     uint32_t mark;    /* of the latest walk */
@@ -24,11 +42,12 @@ typedef struct D2sNote {
     /* These count only in the run of stages `run`. */
     uint32_t run, owner, uses, weight, depth, readers;
     bool is_kept, is_held, is_computable;
-    bool must_wait; /* for a field that the run writes */
+    bool must_wait;    /* for a field that the run writes */
+    bool goes_on_flat; /* its last part is the next arm of the same `case` */
     uint32_t part_count;
-    D2sIr **parts;          /* the operands that must be computed or read */
-    D2sTask *task;          /* that gives it a field */
-    const D2sWrite *direct; /* of a group that parse-regexp writes straight to its field */
+    D2sTask *task;           /* that gives it a field */
+    const D2sWrite *direct;  /* of a group that parse-regexp writes straight to its field */
+    struct D2sNote *parts[]; /* of the operands that must be computed or read */
 } D2sNote;
 
 /* A statement being written. Its fields are the plan's inputs, then scratch fields. */
@@ -43,6 +62,7 @@ typedef struct {
     D2sIrGraph *ir;
     const D2sPlan *plan;
     D2sStyle style;
+    uint32_t most_stages; /* past which it gives up */
     D2sSchedule result;
     D2S_LIST(D2sStr) names;                  /* of the fields */
     D2S_LIST(const D2sSplExpr *) references; /* to the fields, each made on first use */
@@ -64,7 +84,7 @@ typedef struct {
 /* What one run of stages must do, and what it must leave possible. */
 typedef struct {
     D2sIrList conditions;
-    D2S_LIST(D2sWrite) writes;
+    D2sWrites writes;
     D2S_LIST(D2sLater) later;
     bool precedes_split, is_last;
     D2S_LIST(D2sMove) moves;
@@ -93,8 +113,13 @@ typedef D2S_LIST(D2sTask *) D2sTasks;
 
 static inline D2sNote *d2s_note(D2sScheduler *s, D2sIr *node)
 {
-    if (!node->note)
-        node->note = D2S_NEW(s->arena, D2sNote, 1);
+    if (node->note)
+        return node->note;
+    /* A spelling may be the one operand of a leaf. */
+    node->note =
+        d2s_arena_alloc(s->arena, sizeof(D2sNote) + MAX(node->count, 1) * sizeof(D2sNote *));
+    d2s_arena_zero(node->note, sizeof(D2sNote));
+    node->note->node = node;
     return node->note;
 }
 
@@ -110,6 +135,11 @@ static inline uint32_t d2s_holder(const D2sPipeline *pipeline, const D2sIr *node
     uint32_t field = node->holder;
     bool holds = field < pipeline->contents.count && pipeline->contents.items[field] == node;
     return holds ? field : D2S_NO_FIELD;
+}
+
+static inline bool d2s_is_written(const D2sPipeline *pipeline, const D2sWrite *write)
+{
+    return pipeline->contents.items[write->field] == write->value;
 }
 
 /* A time field ignores NULL and what is out of range, so a value is never read back from one. */
@@ -157,13 +187,8 @@ D2sTasks d2s_share(D2sScheduler *s, const D2sPipeline *pipeline, const D2sRun *r
 void d2s_run_stages(D2sScheduler *s, D2sPipeline *pipeline, D2sRun *run);
 
 /* leave.c */
-/* What the field must be given, typed where that prints the same; no node if nothing. */
-D2sIr *d2s_wanted_value(D2sScheduler *s, const D2sPipeline *pipeline, const D2sOutput *output,
-                        uint32_t slot);
-/* The JSON text of the output's additions, or no node. */
-D2sIr *d2s_wanted_additions(D2sScheduler *s, const D2sOutput *output);
+D2sWants d2s_wants_of(D2sScheduler *s, const D2sOutput *output);
 /* Whether renaming a field that holds `value` onto `field` leaves just that value there. */
 bool d2s_may_move(const D2sPipeline *pipeline, uint32_t field, const D2sIr *value);
 /* The stages that make the event what the output wants, for those that meet `conditions`. */
-void d2s_leave(D2sScheduler *s, D2sPipeline *pipeline, const D2sOutput *output,
-               D2sIrList conditions);
+void d2s_leave(D2sScheduler *s, D2sPipeline *pipeline, const D2sWay *way, D2sIrList conditions);

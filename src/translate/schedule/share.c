@@ -18,7 +18,7 @@ typedef struct {
     const D2sRun *run;
     uint32_t number;
     D2sTasks tasks;
-    D2sIrList used; /* that no field holds yet; operands before their users */
+    D2S_LIST(D2sNote *) used; /* that no field holds yet; operands before their users */
     D2sIrList groups;
 } Sharing;
 
@@ -26,7 +26,7 @@ static inline D2sNote *note_of(Sharing *sharing, D2sIr *node)
 {
     D2sNote *note = d2s_note(sharing->s, node);
     if (note->run != sharing->number)
-        *note = (D2sNote){note->spelling, .run = sharing->number};
+        *note = (D2sNote){node, note->spelling, .run = sharing->number};
     return note;
 }
 
@@ -38,14 +38,15 @@ static bool is_held(const Sharing *sharing, const D2sIr *node)
 /* The characters that it takes, and more if it is slow. */
 static inline uint32_t own_weight(const D2sIr *node)
 {
-    static const uint8_t extra[D2S_IR_OP_COUNT] = {
+    static const uint16_t extra[D2S_IR_OP_COUNT] = {
         [D2S_IR_CAST... D2S_IR_TRY_CAST] = 16,
         [D2S_IR_REGEXP_LIKE... D2S_IR_REGEXP_REPLACE] = SLOW,
         [D2S_IR_MD5... D2S_IR_SHA512] = SLOW,
         [D2S_IR_JSON_PARSE] = SLOW,
         [D2S_IR_DATE_PARSE] = SLOW,
         [D2S_IR_SPLIT] = SLOW,
-        [D2S_IR_FILTER... D2S_IR_REDUCE] = SLOW,
+        [D2S_IR_FILTER... D2S_IR_REDUCE - 1] = SLOW,
+        [D2S_IR_REDUCE] = 2 * SLOW,
         [D2S_IR_MAP_CONCAT... D2S_IR_TRANSFORM_VALUES] = SLOW,
     };
     return node->text.len + 2 * node->count + d2s_ir_ops[node->op].function.len + 2 +
@@ -58,49 +59,55 @@ static void bring_forward(D2sNote *note)
         return;
     note->owner = NOW;
     for (uint32_t i = 0; i < note->part_count; i++)
-        bring_forward(note->parts[i]->note);
+        bring_forward(note->parts[i]);
 }
 
 static void survey(Sharing *sharing, D2sIr *node, uint32_t owner);
 
 /* A use is repeated inside a lambda, and for each product of a split. */
-static inline void count_use(Sharing *sharing, D2sIr *node, uint32_t owner, bool is_repeated)
+G_ALWAYS_INLINE static inline D2sNote *count_use(Sharing *sharing, D2sIr *node, uint32_t owner,
+                                                 bool is_repeated)
 {
     D2sNote *note = note_of(sharing, node);
-    if (note->uses++ == 0)
-        survey(sharing, node, owner);
-    is_repeated &= note->is_computable;
+    if (note->uses++ == 0) {
+        bool is_open = node->parameters || node->op == D2S_IR_LAMBDA;
+        note->owner = node->op == D2S_IR_PACKED ? NOW : owner;
+        note->is_computable = !is_open & !(node->splits >> sharing->pipeline->splits);
+        note->is_held = is_held(sharing, node);
+        note->weight = NAME_WEIGHT;
+        if (!note->is_held)
+            survey(sharing, node, owner);
+    }
+    is_repeated = is_repeated && note->is_computable;
     note->uses += is_repeated;
-    if (note->owner != owner || (is_repeated && sharing->run->precedes_split))
+    if (note->owner != NOW &&
+        (note->owner != owner || (is_repeated && sharing->run->precedes_split)))
         bring_forward(note);
+    return note;
 }
 
-/* Notes what the later walks ask of a node, at its first use. Its weight is not yet its parts'. */
+/* Notes what the later walks ask of a value to be computed. Its weight is not yet its parts'. */
 static void survey(Sharing *sharing, D2sIr *node, uint32_t owner)
 {
     D2sArena *arena = sharing->s->arena;
     D2sNote *note = node->note;
-    bool is_open = node->parameters || node->op == D2S_IR_LAMBDA;
-    note->owner = node->op == D2S_IR_PACKED ? NOW : owner;
-    note->is_computable = !is_open && !(node->splits >> sharing->pipeline->splits);
-    note->is_held = is_held(sharing, node);
-    note->weight = note->is_held ? NAME_WEIGHT : own_weight(node);
-    if (note->is_held)
-        return;
-    uint32_t count;
+    uint32_t count, weight = own_weight(node);
     D2sIr *const *operands = d2s_operands(sharing->s, node, &count);
-    bool repeats = is_open || (!note->is_computable && sharing->run->precedes_split);
-    note->parts = d2s_arena_alloc(arena, count * sizeof *note->parts);
-    for (uint32_t i = 0; i < count; i++) {
-        if (d2s_ir_is_constant(operands[i])) {
-            note->weight += own_weight(operands[i]);
-        } else {
-            count_use(sharing, operands[i], owner, repeats);
-            note->parts[note->part_count++] = operands[i];
-        }
+    bool repeats = (node->parameters != 0) | (node->op == D2S_IR_LAMBDA) |
+                   (!note->is_computable & sharing->run->precedes_split);
+    D2sNote **part = note->parts;
+    for (D2sIr *const *end = operands + count; operands < end; operands++) {
+        if (d2s_ir_is_constant(*operands))
+            weight += (*operands)->text.len + 2;
+        else
+            *part++ = count_use(sharing, *operands, owner, repeats);
     }
-    D2S_PUSH(arena, &sharing->used, node);
-    if (node->op == D2S_IR_REGEXP_GROUP && note->is_computable && !d2s_ir_is_constant(operands[0]))
+    note->part_count = part - note->parts;
+    note->weight = weight;
+    note->goes_on_flat = node->op == D2S_IR_IF && node->args[2]->op == D2S_IR_IF;
+    D2S_PUSH(arena, &sharing->used, note);
+    if (node->op == D2S_IR_REGEXP_GROUP && note->is_computable &&
+        !d2s_ir_is_constant(node->args[0]))
         D2S_PUSH(arena, &sharing->groups, node);
 }
 
@@ -120,46 +127,47 @@ static void give_scratch(Sharing *sharing, D2sIr *node)
         node->note->task = add_task(sharing, kind, node, D2S_NO_FIELD, node->step);
 }
 
-static bool deserves_field(const Sharing *sharing, const D2sIr *node)
+static bool deserves_field(const Sharing *sharing, const D2sNote *note)
 {
-    const D2sNote *note = node->note;
-    if (note->owner != NOW || !note->is_computable)
+    const D2sIr *node = note->node;
+    bool is_ordinary =
+        (note->depth <= DEEPEST) & (note->weight <= LONGEST_PART) & (node->op != D2S_IR_PACKED);
+    if ((is_ordinary & ((note->uses == 1) | (note->weight <= 3 * NAME_WEIGHT))) |
+        (note->owner != NOW) | !note->is_computable)
         return false;
     if (node->op == D2S_IR_PACKED || note->depth > DEEPEST)
         return true;
     /* A long expression is easier to read in named parts. */
     if (sharing->s->style == D2S_STYLE_USUAL && note->weight > LONGEST_PART && node->hint.len &&
-        !(node->op == D2S_IR_IF && node->args[2]->op == D2S_IR_IF))
+        !note->goes_on_flat)
         return true;
-    if (note->uses == 1)
-        return false;
-    uint64_t saved = (uint64_t)(note->uses - 1) * (MAX(note->weight, NAME_WEIGHT) - NAME_WEIGHT);
+    uint64_t saved = (uint64_t)(note->uses - 1) * (note->weight - NAME_WEIGHT);
     saved /=
         node->type == D2S_TYPE_BOOLEAN ? 2 : 1; /* a condition is clearest where it is tested */
     /* Each branch would need a stage to remove it. */
     saved /= sharing->run->later.count && !sharing->run->precedes_split ? 3 : 1;
-    return node->op != D2S_IR_TEMPLATE && note->weight > 3 * NAME_WEIGHT &&
+    return node->op != D2S_IR_TEMPLATE &&
            saved > (sharing->s->style == D2S_STYLE_FEW_FIELDS ? WORTH_A_STAGE : WORTH_SHARING);
 }
 
-static void weigh(Sharing *sharing, D2sIr *node)
+static void weigh(Sharing *sharing, D2sNote *note)
 {
-    D2sNote *note = node->note;
-    const D2sIr *goes_on_flat =
-        node->op == D2S_IR_IF && node->args[2]->op == D2S_IR_IF ? node->args[2] : NULL;
-    for (uint32_t i = 0; i < note->part_count; i++) {
-        const D2sNote *part = note->parts[i]->note;
-        note->weight = MIN(note->weight + part->weight, D2S_BYTES_MOST);
-        note->depth = MAX(note->depth, part->depth + (note->parts[i] != goes_on_flat));
-        note->must_wait |= part->must_wait;
+    uint32_t weight = note->weight, depth = 0, count = note->part_count;
+    bool must_wait = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const D2sNote *part = note->parts[i];
+        weight = MIN(weight + part->weight, D2S_BYTES_MOST);
+        depth = MAX(depth, part->depth + !(note->goes_on_flat & (i + 1 == count)));
+        must_wait |= part->must_wait;
     }
-    if (deserves_field(sharing, node))
-        give_scratch(sharing, node);
-    if (note->task) {
-        note->weight = NAME_WEIGHT;
-        note->depth = 0;
-        note->must_wait = true;
-    }
+    note->weight = weight;
+    note->depth = depth;
+    if (deserves_field(sharing, note))
+        give_scratch(sharing, note->node);
+    bool has_field = note->task != NULL;
+    note->weight = has_field ? NAME_WEIGHT : weight;
+    note->depth = has_field ? 0 : depth;
+    note->must_wait = must_wait | has_field;
 }
 
 /* Several groups of one match come from one parse-regexp, as soon as any is needed. */
@@ -207,14 +215,13 @@ typedef struct {
 
 static void read_parts(Reader *reader, const D2sNote *note);
 
-static inline void find_reads(Reader *reader, D2sIr *node)
+static inline void find_reads(Reader *reader, D2sNote *note)
 {
-    D2sNote *note = node->note;
     if (note->mark == reader->mark)
         return;
     note->mark = reader->mark;
-    if (note->is_held || (note->task && note->task != reader->task))
-        D2S_PUSH(reader->arena, &reader->reads, node);
+    if (note->is_held | ((note->task != NULL) & (note->task != reader->task)))
+        D2S_PUSH(reader->arena, &reader->reads, note->node);
     else
         read_parts(reader, note);
 }
@@ -228,7 +235,7 @@ static void read_parts(Reader *reader, const D2sNote *note)
 static void find_reads_of(Reader *reader, D2sIr *root)
 {
     if (root && !d2s_ir_is_constant(root))
-        find_reads(reader, root);
+        find_reads(reader, root->note);
 }
 
 /* parse-regexp can write a field itself if that is to keep its value only where nothing matches,
@@ -317,7 +324,8 @@ static void count_root(Sharing *sharing, D2sIr *root, uint32_t owner)
 
 D2sTasks d2s_share(D2sScheduler *s, const D2sPipeline *pipeline, const D2sRun *run)
 {
-    Sharing sharing = {s, pipeline, run, d2s_new_mark(s)};
+    D2sNote *usual[256];
+    Sharing sharing = {s, pipeline, run, d2s_new_mark(s), .used = D2S_LIST_ON(usual)};
     for (uint32_t i = 0; i < run->conditions.count; i++)
         count_root(&sharing, run->conditions.items[i], NOW);
     for (uint32_t i = 0; i < run->writes.count; i++) {

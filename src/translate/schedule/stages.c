@@ -70,6 +70,7 @@ static void add_pack(Stager *stager, const D2sTask *task)
     D2sSplStage *stage = d2s_add_stage(s, stager->pipeline, D2S_SPL_PACK_FIELDS);
     uint32_t field = d2s_new_scratch(s, stager->pipeline, task->value->hint);
     d2s_add_flag(s, stage, "keep", NULL);
+    s->result.least_stages += 2; /* the pack is read in an `extend` */
     d2s_add_item(s, stage, s->names.items[field], NULL);
     d2s_hold(s, stager->pipeline, field, task->value);
 }
@@ -132,7 +133,8 @@ static void add_assignment(Stager *stager, D2sTask *task)
         stager->extend = d2s_add_stage(s, stager->pipeline, D2S_SPL_EXTEND);
     if (task->field == D2S_NO_FIELD)
         task->field = d2s_new_scratch(s, stager->pipeline, description(s, task->value));
-    else if (!d2s_facts_present(task->value))
+    else if (!(s->result.guesses >> D2S_GUESS_SPL_NULL_OMITTED & 1) &&
+             !d2s_facts_present(task->value))
         D2S_SCHEDULE_GUESS(s, SPL_NULL_OMITTED);
     D2sIr *source = task->is_copy ? task->reads.items[0] : task->value;
     d2s_add_item(s, stager->extend, s->names.items[task->field],

@@ -19,18 +19,21 @@ static void filter_by(D2sScheduler *s, D2sIrList *list, const D2sIrList *other, 
 /* What some ways have in common, and can be done before the next split. */
 typedef struct {
     D2sIrList conditions;
-    D2sIr **values; /* by slot */
+    D2sWrites writes;
 } Common;
 
 static Common all_of(D2sScheduler *s, const D2sPipeline *pipeline, const D2sWay *way)
 {
-    Common common = {.values = D2S_NEW(s->arena, D2sIr *, s->plan->inputs.count)};
+    const D2sWrites *wanted = &way->wants.writes;
+    Common common = {
+        .writes = {d2s_arena_alloc(s->arena, wanted->count * sizeof(D2sWrite)), 0, wanted->count}};
     for (uint32_t i = 0; i < way->conditions.count; i++)
         if (!(way->conditions.items[i]->splits >> pipeline->splits))
             D2S_PUSH(s->arena, &common.conditions, way->conditions.items[i]);
-    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++) {
-        D2sIr *value = d2s_wanted_value(s, pipeline, way->output, slot);
-        common.values[slot] = value && !(value->splits >> pipeline->splits) ? value : NULL;
+    for (uint32_t i = 0; i < wanted->count; i++) {
+        const D2sWrite *write = &wanted->items[i];
+        if (!d2s_is_written(pipeline, write) && !(write->value->splits >> pipeline->splits))
+            common.writes.items[common.writes.count++] = *write;
     }
     return common;
 }
@@ -50,19 +53,18 @@ static size_t length_after(const D2sPipeline *pipeline, const D2sIr *node, uint3
     return length;
 }
 
-static void narrow_to(D2sScheduler *s, const D2sPipeline *pipeline, Common *common,
-                      const D2sWay *way)
+static void narrow_to(D2sScheduler *s, Common *common, const D2sWay *way)
 {
     filter_by(s, &common->conditions, &way->conditions, true);
-    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++) {
-        D2sIr **value = &common->values[slot];
-        if (*value && *value != d2s_wanted_value(s, pipeline, way->output, slot))
-            *value = NULL;
-    }
+    D2sWrite *writes = common->writes.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < common->writes.count; i++)
+        if (writes[i].value == way->wants.values[writes[i].field])
+            writes[kept++] = writes[i];
+    common->writes.count = kept;
 }
 
-static size_t common_length(D2sScheduler *s, const D2sPipeline *pipeline, const Common *common,
-                            uint32_t mark)
+static size_t common_length(const D2sPipeline *pipeline, const Common *common, uint32_t mark)
 {
     enum {
         LEVELS = 6
@@ -70,9 +72,8 @@ static size_t common_length(D2sScheduler *s, const D2sPipeline *pipeline, const 
     size_t length = 0;
     for (uint32_t i = 0; i < common->conditions.count; i++)
         length += length_after(pipeline, common->conditions.items[i], mark, LEVELS);
-    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++)
-        length +=
-            common->values[slot] ? length_after(pipeline, common->values[slot], mark, LEVELS) : 0;
+    for (uint32_t i = 0; i < common->writes.count; i++)
+        length += length_after(pipeline, common->writes.items[i].value, mark, LEVELS);
     return length;
 }
 
@@ -149,9 +150,10 @@ void d2s_ways_add_later(D2sScheduler *s, const D2sPipeline *pipeline, D2sRun *ru
 {
     for (uint32_t i = 0; i < way->conditions.count; i++)
         add_later(s, run, way->conditions.items[i], branch);
-    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++)
-        add_later(s, run, d2s_wanted_value(s, pipeline, way->output, slot), branch);
-    add_later(s, run, d2s_wanted_additions(s, way->output), branch);
+    for (uint32_t i = 0; i < way->wants.writes.count; i++)
+        if (!d2s_is_written(pipeline, &way->wants.writes.items[i]))
+            add_later(s, run, way->wants.writes.items[i].value, branch);
+    add_later(s, run, way->wants.additions, branch);
     for (uint32_t i = pipeline->splits + run->precedes_split; i < way->output->split_count; i++)
         add_later(s, run, s->plan->splits.items[i].count, branch);
 }
@@ -161,17 +163,23 @@ D2sRun d2s_ways_common_run(D2sScheduler *s, const D2sPipeline *pipeline, D2sWay 
 {
     Common common = all_of(s, pipeline, &ways[0]);
     for (uint32_t i = 1; i < count; i++)
-        narrow_to(s, pipeline, &common, &ways[i]);
-    D2sRun run = {d2s_ways_simplified(s, pipeline, common.conditions)};
+        narrow_to(s, &common, &ways[i]);
+    D2sRun run = {d2s_ways_simplified(s, pipeline, common.conditions), common.writes};
     for (uint32_t i = 0; i < count; i++)
         filter_by(s, &ways[i].conditions, &common.conditions, false);
     for (uint32_t i = 0; i < common.conditions.count; i++)
         d2s_facts_assume(GRAPH, common.conditions.items[i], true);
-    for (uint32_t slot = 0; slot < s->plan->inputs.count; slot++)
-        if (common.values[slot])
-            D2S_PUSH(s->arena, &run.writes,
-                     (D2sWrite){slot, common.values[slot], ways[0].output->fields[slot].step});
     return run;
+}
+
+/* Both are in the order of their fields, and `done` is a part of `writes`. */
+static void drop_writes(D2sWrites *writes, const D2sWrites *done)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < writes->count; i++)
+        if (i - kept == done->count || writes->items[i].field != done->items[i - kept].field)
+            writes->items[kept++] = writes->items[i];
+    writes->count = kept;
 }
 
 uint32_t d2s_ways_end_of_group(D2sScheduler *s, const D2sPipeline *pipeline, const D2sRun *run,
@@ -184,15 +192,14 @@ uint32_t d2s_ways_end_of_group(D2sScheduler *s, const D2sPipeline *pipeline, con
         return count;
     Common common = all_of(s, pipeline, &ways[first]);
     uint32_t mark = d2s_new_mark(s);
-    for (uint32_t i = 0; i < run->writes.count; i++) {
-        common.values[run->writes.items[i].field] = NULL;
+    for (uint32_t i = 0; i < run->writes.count; i++)
         d2s_note(s, run->writes.items[i].value)->written = mark;
-    }
+    drop_writes(&common.writes, &run->writes);
     size_t most_saved =
         s->style >= D2S_STYLE_FEW_BRANCHES ? 4 * WORTH_A_DATA_SET : WORTH_A_DATA_SET;
     for (uint32_t last = end; last < count - (first == 0); last++) {
-        narrow_to(s, pipeline, &common, &ways[last]);
-        size_t saved = common_length(s, pipeline, &common, mark) * (last - first);
+        narrow_to(s, &common, &ways[last]);
+        size_t saved = common_length(pipeline, &common, mark) * (last - first);
         if (saved >= most_saved) {
             most_saved = saved;
             end = last + 1;

@@ -3,13 +3,6 @@
 
 #include "translate/schedule/scheduler.h"
 
-/* An output, and those of its conditions that are still to be tested. */
-typedef struct {
-    const D2sOutput *output;
-    D2sIrList conditions;
-    D2sStr data_set;
-} D2sWay;
-
 /* Without those that the others imply. */
 D2sIrList d2s_ways_simplified(D2sScheduler *s, const D2sPipeline *pipeline, D2sIrList conditions);
 /* Where a = '2', it need not be said that a <> '1'. What every way demands is left, to be shared.

@@ -3,10 +3,12 @@
 #include "translate/regex/analyse.h"
 
 #define KEY_CHARACTERS "\\u0800-\\u9fa5\\w.\\-"
+/* Only one that begins as a name does is captured. */
+#define KEY "(?:(_*[a-zA-Z\\u0800-\\u9fa5][" KEY_CHARACTERS "]*)|[" KEY_CHARACTERS "]+)"
 
 typedef struct {
     const D2sRegex *regex;  /* its first group is the key, and one of the others the value */
-    const char *name_regex; /* RE2 for the keys, of those that it can find, that are names */
+    const char *name_regex; /* RE2 for the keys that are names; NULL if it captures no other */
     const D2sRegex *doubt;  /* finds a text that `regex` may read wrongly; or NULL */
     D2sStr escaped_quote;
 } Syntax;
@@ -59,16 +61,15 @@ void d2s_lower_extract_kv(D2sLower *lw, const D2sDslNode *call)
     const D2sRegex *separator = separator_of(lw, "sep");
     D2sStr quote = d2s_constant_character(lw, "quote");
     const char *mark = d2s_text_escaped(lw, quote);
-    /* A key has only the characters of a name. */
-    Syntax syntax = {.name_regex = D2S_RE2_NAME_START "[^" D2S_KEY_MARK "]*"};
+    Syntax syntax = {0};
     D2sStr inside = d2s_str_printf(lw->arena, "\\s*([^%s]*?)\\s*", mark);
     if (CONSTANT_FLAG("escape")) {
         syntax.escaped_quote = d2s_str_printf(lw->arena, "\\%.*s", D2S_STR_ARG(quote));
         inside = d2s_str_printf(lw->arena, "((?:[^%s\\\\]|\\\\+[^\\\\])*)", mark);
     }
-    D2sStr pair = d2s_str_printf(
-        lw->arena, "([" KEY_CHARACTERS "]+)\\s*(?:%.*s)\\s*(?:([" KEY_CHARACTERS "%%~]+)|%s%s%s)",
-        D2S_STR_ARG(separator->source), mark, inside.ptr, mark);
+    D2sStr pair =
+        d2s_str_printf(lw->arena, KEY "\\s*(?:%.*s)\\s*(?:([" KEY_CHARACTERS "%%~]+)|%s%s%s)",
+                       D2S_STR_ARG(separator->source), mark, inside.ptr, mark);
     syntax.regex = d2s_constant_regex(lw, pair);
     /* A key may not begin with the separator, which RE2 cannot say. */
     D2sCharSet keys = d2s_regex_group_facts(lw->arena, syntax.regex, 1).characters;

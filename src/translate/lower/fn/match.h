@@ -30,9 +30,9 @@ D2sIr *d2s_match_numbered(D2sLower *lw, D2sIr *marked, int64_t number);
 D2sIr *d2s_match_cell(D2sLower *lw, D2sIr *match, uint32_t cell);
 
 /* pairs.c: marked matches whose two cells are a name and a value. Names that `name_regex` does not
- * match are left out, and of equal names the mode picks one, as if they were written in turn. */
+ * match, or without one those that are empty, are left out. Of equal names the mode picks one, as
+ * if they were written in turn. */
 D2sIr *d2s_pairs_map(D2sLower *lw, D2sIr *marked, const char *name_regex, D2sStr prefix,
                      D2sStr suffix, D2sDslMode mode);
 /* RE2 for D2S_DSL_NAME_PATTERN. */
-#define D2S_RE2_NAME_START "_*[a-zA-Z\\x{800}-\\x{9fa5}]"
-#define D2S_RE2_NAME D2S_RE2_NAME_START "[\\pL\\pN_.\\x{800}-\\x{9fa5}-]*"
+#define D2S_RE2_NAME "_*[a-zA-Z\\x{800}-\\x{9fa5}][\\pL\\pN_.\\x{800}-\\x{9fa5}-]*"

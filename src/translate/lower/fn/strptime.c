@@ -15,26 +15,21 @@ typedef struct {
     D2sIr *text, *pattern;
 } Reader;
 
-static bool is_among(char directive, const char *directives)
-{
-    return directive && strchr(directives, directive);
-}
-
 /* Returns: the index of the last token with one of these directives, or -1. */
-static int last_of(const Reader *reader, const char *directives)
+static inline int last_of(const Reader *reader, const char *directives)
 {
     int place = (int)reader->count - 1;
-    while (place >= 0 && !is_among(reader->tokens[place].directive, directives))
+    while (place >= 0 && !d2s_byte_is_among(reader->tokens[place].directive, directives))
         place--;
     return place;
 }
 
 static bool runs_into_digit(const Reader *reader, uint32_t place)
 {
-    if (!is_among(reader->tokens[place].directive, NUMBERS) || place + 1 == reader->count)
+    if (!d2s_byte_is_among(reader->tokens[place].directive, NUMBERS) || place + 1 == reader->count)
         return false;
     const D2sTimeToken *next = &reader->tokens[place + 1];
-    return is_among(next->directive, NUMBERS) ||
+    return d2s_byte_is_among(next->directive, NUMBERS) ||
            (next->text.len && g_ascii_isdigit(next->text.ptr[0]));
 }
 
@@ -85,7 +80,7 @@ static void add_literal(D2sLower *lw, D2sBuf *regex, D2sStr text)
 static bool has_own_group(const Reader *reader, uint32_t place)
 {
     return place >= reader->clock_end &&
-           is_among(reader->tokens[place].directive, CLOCK_PARTS "jfz");
+           d2s_byte_is_among(reader->tokens[place].directive, CLOCK_PARTS "jfz");
 }
 
 static D2sIr *whole_pattern(const Reader *reader)
@@ -138,14 +133,15 @@ static uint32_t plain_clock_end(const Reader *reader)
     int years = 0, months = 0, hours = 0;
     for (uint32_t i = 0; i < reader->count; i++) {
         char directive = reader->tokens[i].directive;
-        bool is_readable = directive == D2S_TIME_LITERAL ? !memchr(reader->tokens[i].text.ptr, '%',
-                                                                   reader->tokens[i].text.len)
-                                                         : is_among(directive, CLOCK_PARTS " ");
+        bool is_readable =
+            directive == D2S_TIME_LITERAL
+                ? !memchr(reader->tokens[i].text.ptr, '%', reader->tokens[i].text.len)
+                : d2s_byte_is_among(directive, CLOCK_PARTS " ");
         if (runs_into_digit(reader, i) || (i < end && !is_readable) || directive == 'j')
             return 0;
-        years += is_among(directive, "Yy");
-        months += is_among(directive, "mbB");
-        hours += is_among(directive, "HI");
+        years += d2s_byte_is_among(directive, "Yy");
+        months += d2s_byte_is_among(directive, "mbB");
+        hours += d2s_byte_is_among(directive, "HI");
     }
     bool half_is_used = last_of(reader, "p") < 0 || last_of(reader, "I") >= 0;
     return years == 1 && months <= 1 && hours <= 1 && half_is_used &&
@@ -165,7 +161,7 @@ static D2sIr *has_usual_form(const Reader *reader)
             add_literal(lw, &regex, reader->tokens[i].text);
         else
             d2s_buf_add_text(&regex, directive == D2S_TIME_SPACE ? " "
-                                     : is_among(directive, "mdHIMS")
+                                     : d2s_byte_is_among(directive, "mdHIMS")
                                          ? "\\d\\d"
                                          : directive_regex(directive, false));
     }
@@ -210,7 +206,7 @@ static D2sIr *parse_parts(const Reader *reader)
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         int place = last_of(reader, parts[i].directives);
         char directive = place < 0 ? '\0' : reader->tokens[place].directive;
-        if (!directive || (has_year_day && is_among(directive, "mbBd")) ||
+        if (!directive || (has_year_day && d2s_byte_is_among(directive, "mbBd")) ||
             (directive == 'p' && last_of(reader, "I") <= last_of(reader, "H")))
             continue;
         D2sIr *part = group_of(reader, place, parts[i].name), *gap = TEXT(i ? " " : "");
