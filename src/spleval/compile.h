@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/geo.h"
+#include "spleval/sharing.h"
 #include "spleval/shortcut.h"
 
 typedef struct {

@@ -32,6 +32,7 @@ libcore_la_SOURCES += \
     src/spleval/regex-port.c \
     src/spleval/regex.c src/spleval/regex.h \
     src/spleval/row.c src/spleval/row.h \
+    src/spleval/sharing.c src/spleval/sharing.h \
     src/spleval/shortcut.c src/spleval/shortcut.h \
     src/spleval/spleval.h \
     src/spleval/spooky.c src/spleval/spooky.h \

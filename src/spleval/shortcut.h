@@ -14,18 +14,6 @@ D2sSplValue d2s_spl_map_of_one(D2sSplRun *run, const D2sSplOp *op);
 /* regexp_extract(json_format(json), pattern), with the JSON as the first argument. */
 BODY(regexp_extract_from_json);
 
-/* Lets one stage compute only once what it has several times. Start as `{0}`. */
-typedef struct {
-    GHashTable *known;
-    uint32_t memo_count; /* the most that any stage needs */
-} D2sSplSharing;
-
-/* `op` is pure and not yet folded. Returns: an earlier op that computes the same, or else `op`. */
-D2sSplOp *d2s_spl_share(D2sSplSharing *sharing, D2sArena *arena, D2sSplOp *op);
-void d2s_spl_sharing_end_stage(D2sSplSharing *sharing, D2sArena *arena);
-/* The op that does the work, which is another if `op` came to be shared. */
-D2sSplOp *d2s_spl_unshared(D2sSplOp *op);
-
 static inline bool is_constant(const D2sSplOp *op)
 {
     return !op->eval && !op->count;

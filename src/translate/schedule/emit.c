@@ -110,17 +110,10 @@ static inline D2sLaneTest is_special(D2sLanes bytes)
     return d2s_lanes_control(bytes) | (bytes == '\'');
 }
 
-static inline D2sLaneTest is_dollar(D2sLanes bytes)
-{
-    return bytes == '$';
-}
-
 static G_NO_INLINE const D2sSplExpr *emit_string(D2sScheduler *s, const D2sIr *node)
 {
     D2sStr text = node->text;
-    if (d2s_lanes_has(text, is_special) ||
-        (d2s_lanes_has(d2s_str_slice(text, 0, text.len - (text.len > 0)), is_dollar) &&
-         d2s_str_find(text, D2S_STR("${"), 0) >= 0)) {
+    if (d2s_lanes_has(text, is_special) || d2s_str_find(text, D2S_STR("${"), 0) >= 0) {
         Exprs pieces = {0};
         add_string(s, &pieces, node);
         return joined(s, pieces.items, pieces.count);
