@@ -27,8 +27,8 @@ static bool is_legal(D2sStr text, bool takes_brackets)
             if (wide < 0xA0 || g_unichar_isspace(wide))
                 return false;
         } else if (c == '%' ? !has_escape_at(text, at)
-                            : !is_one_of(c, "/.=&-_?:!~*'();@+$,") &&
-                                  !(takes_brackets && is_one_of(c, "[]"))) {
+                            : !d2s_byte_is_among(c, "/.=&-_?:!~*'();@+$,") &&
+                                  !(takes_brackets && d2s_byte_is_among(c, "[]"))) {
             return false;
         }
     }
@@ -114,8 +114,8 @@ static bool read_url(D2sStr text, Url *url)
     *url = (Url){.fragment = cut_at(&text, '#')};
     size_t end = 0;
     bool is_scheme = text.len && g_ascii_isalpha(text.ptr[0]);
-    for (; end < text.len && !is_one_of(text.ptr[end], ":/?"); end++)
-        is_scheme &= g_ascii_isalnum(text.ptr[end]) || is_one_of(text.ptr[end], "+-.");
+    for (; end < text.len && !d2s_byte_is_among(text.ptr[end], ":/?"); end++)
+        is_scheme &= g_ascii_isalnum(text.ptr[end]) || d2s_byte_is_among(text.ptr[end], "+-.");
     if (!is_legal(url->fragment, true))
         return false;
     if (end < text.len && text.ptr[end] == ':') {

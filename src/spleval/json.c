@@ -177,7 +177,7 @@ static D2sStr read_key(D2sArena *arena, D2sStr text, size_t *at)
     if (opener == '[' && start < text.len && (text.ptr[start] == '"' || text.ptr[start] == '\'')) {
         key = read_quoted_key(arena, text, at);
     } else if (opener == '[' || opener == '.') {
-        while (*at < text.len && !is_one_of(text.ptr[*at], ".[]*?(\" "))
+        while (*at < text.len && !d2s_byte_is_among(text.ptr[*at], ".[]*?(\" "))
             ++*at;
         key = *at > start ? d2s_str_slice(text, start, *at) : key;
     }

@@ -83,7 +83,7 @@ G_NO_INLINE static bool read_unusual(D2sStr text, double *value)
     }
     if (!text.len || (!is_digit(text.ptr[0]) && text.ptr[0] != '.'))
         return false;
-    text.len -= is_one_of(text.ptr[text.len - 1], "dDfF");
+    text.len -= d2s_byte_is_among(text.ptr[text.len - 1], "dDfF");
     if (text.len < 2 || (text.ptr[1] | 0x20) != 'x')
         return d2s_digits_parse(text, value);
     g_autofree char *copy = g_strndup(text.ptr, text.len);

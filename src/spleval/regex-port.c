@@ -93,7 +93,8 @@ static void add_property(Port *port, Class *class, bool is_negated)
 
 static bool take_named_class(Port *port, Class *class)
 {
-    if (port->end - port->at < 2 || port->at[0] != '\\' || !is_one_of(port->at[1], "dDsSwWpP"))
+    if (port->end - port->at < 2 || port->at[0] != '\\' ||
+        !d2s_byte_is_among(port->at[1], "dDsSwWpP"))
         return false;
     char letter = g_ascii_tolower(port->at[1]);
     bool is_negated = letter != port->at[1];

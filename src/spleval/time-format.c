@@ -56,7 +56,7 @@ static bool add_mysql(D2sSplRun *run, D2sSplTimeFormat *format, D2sStr text)
             add(run, format, items[(uint8_t)letter]);
         else if (letter == 'T' || letter == 'r')
             add_mysql(run, format, d2s_str(letter == 'T' ? "%H:%i:%s" : "%h:%i:%s %p"));
-        else if (is_one_of(letter, "DUuVwX"))
+        else if (d2s_byte_is_among(letter, "DUuVwX"))
             return false;
         else
             add_byte(run, format, letter);

@@ -81,7 +81,7 @@ static bool take_zone(D2sSplRun *run, D2sStr *text, Parts *parts)
 {
     size_t end = 0;
     while (end < text->len &&
-           (g_ascii_isalnum(text->ptr[end]) || is_one_of(text->ptr[end], "/_+-:")))
+           (g_ascii_isalnum(text->ptr[end]) || d2s_byte_is_among(text->ptr[end], "/_+-:")))
         end++;
     parts->zone = d2s_spl_zone_find(run, d2s_str_slice(*text, 0, end));
     *text = d2s_str_slice(*text, end, text->len);

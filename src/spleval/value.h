@@ -105,11 +105,6 @@ static inline bool is_true(D2sSplValue value)
     return !is_missing(value) && value.integer;
 }
 
-static inline bool is_one_of(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
 static inline bool is_continuation_byte(char byte)
 {
     return (byte & 0xC0) == 0x80;
